@@ -1,0 +1,191 @@
+//! Accounts, their sessions and tokens, and what the instance says of itself.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use ts_rs::TS;
+
+use crate::{Handle, RoomId, Timestamp, TokenId};
+
+/// What a visitor may know before signing in.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Instance {
+    pub version: String,
+    /// There is no admin yet: the server's output holds a set-up link.
+    pub needs_setup: bool,
+    /// Only the server's own machine can reach it, so a link is of no use to others.
+    pub loopback_only: bool,
+    /// Ways to sign in besides a password.
+    pub sign_in: Vec<SignInOption>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(
+    feature = "sqlx",
+    derive(sqlx::Type),
+    sqlx(type_name = "text", rename_all = "lowercase")
+)]
+pub enum SignInMethod {
+    Oidc,
+    Github,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct SignInOption {
+    pub method: SignInMethod,
+    pub label: String,
+}
+
+/// Starts a sign-in at an outside service.
+#[skip_serializing_none]
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct SignInStart {
+    /// The app's path to come back to.
+    pub next: Option<String>,
+    /// An invite's token, which lets a newcomer have an account.
+    pub invite: Option<String>,
+    /// Adds the outside identity to the account that is signed in.
+    pub link: Option<bool>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct SignInRedirect {
+    pub url: String,
+}
+
+/// Makes the first admin.
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct Setup {
+    pub token: String,
+    pub handle: Handle,
+    pub password: String,
+}
+
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct SignIn {
+    pub handle: String,
+    pub password: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct User {
+    pub handle: Handle,
+    pub admin: bool,
+    pub disabled: bool,
+    pub has_password: bool,
+    /// The outside services through which this account signs in.
+    pub identities: Vec<SignInMethod>,
+    pub created_at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct UserList {
+    pub users: Vec<User>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct NewUser {
+    pub handle: Handle,
+    pub password: Option<String>,
+    pub admin: Option<bool>,
+}
+
+/// Changes what it names.
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct UserChange {
+    pub admin: Option<bool>,
+    pub disabled: Option<bool>,
+}
+
+#[skip_serializing_none]
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct PasswordChange {
+    /// Needed when the account has a password.
+    pub current: Option<String>,
+    pub password: String,
+}
+
+/// A browser that is signed in.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Session {
+    pub id: TokenId,
+    /// The session that asked for this list.
+    pub current: bool,
+    pub user_agent: String,
+    pub address: String,
+    pub created_at: Timestamp,
+    pub used_at: Timestamp,
+    pub expires_at: Timestamp,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct SessionList {
+    pub sessions: Vec<Session>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct NewToken {
+    pub name: String,
+    pub expires_at: Option<Timestamp>,
+    pub read_only: Option<bool>,
+}
+
+/// A new API token with its secret, which is shown this once.
+#[derive(Clone, Serialize, Deserialize, TS)]
+pub struct CreatedToken {
+    pub id: TokenId,
+    pub token: String,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct ApiToken {
+    pub id: TokenId,
+    pub name: String,
+    pub read_only: bool,
+    pub created_at: Timestamp,
+    pub used_at: Option<Timestamp>,
+    pub expires_at: Option<Timestamp>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct TokenList {
+    pub tokens: Vec<ApiToken>,
+}
+
+/// One change of access or of a credential.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct AuditEvent {
+    pub id: i64,
+    pub ts: Timestamp,
+    /// Unset when the operator or the server itself acted.
+    pub actor: Option<Handle>,
+    /// Such as `member.removed`.
+    pub action: String,
+    pub room: Option<RoomId>,
+    /// What was changed, in a few words.
+    pub detail: String,
+}
+
+/// Part of the audit log, newest event first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct AuditPage {
+    pub events: Vec<AuditEvent>,
+    pub more: bool,
+}

@@ -1,0 +1,158 @@
+//! The transcript's entries, and the receipt that closes each turn.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use ts_rs::TS;
+
+use crate::{EntryId, Handle, Pos, ProviderName, Timestamp, TurnId};
+
+/// One item of a room's transcript.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Entry {
+    pub id: EntryId,
+    pub pos: Pos,
+    pub author: Author,
+    /// Set on a member's entry.
+    pub to: Option<Destination>,
+    pub text: String,
+    pub ts: Timestamp,
+    /// The Planner is still writing this entry.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub streaming: bool,
+    /// The tools that the Planner called after writing `text`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<Activity>>", optional)]
+    pub tools: Vec<Activity>,
+    /// The turn that this entry started, was written in or closed.
+    pub turn: Option<TurnId>,
+    /// Set on the last entry of a turn.
+    pub receipt: Option<Receipt>,
+}
+
+/// Who wrote an entry.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Author {
+    Member { handle: Handle },
+    Agent,
+    System,
+}
+
+/// Whom a member's message is for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(
+    feature = "sqlx",
+    derive(sqlx::Type),
+    sqlx(type_name = "text", rename_all = "lowercase")
+)]
+pub enum Destination {
+    Room,
+    Planner,
+}
+
+/// One call of a tool.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Activity {
+    pub id: String,
+    pub name: String,
+    pub status: ActivityStatus,
+    /// Left out when they are very long.
+    #[ts(optional, type = "unknown")]
+    pub args: Option<serde_json::Value>,
+    pub result: Option<String>,
+    /// Milliseconds.
+    pub took: Option<u64>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum ActivityStatus {
+    Running,
+    Done,
+    Failed,
+}
+
+/// What a turn used, and on whose account.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Receipt {
+    pub turn: TurnId,
+    pub asked_by: Handle,
+    pub payer: Payer,
+    pub provider: Option<ProviderName>,
+    pub model: Option<String>,
+    pub usage: Usage,
+    pub started: Timestamp,
+    /// Milliseconds.
+    pub took: u64,
+    /// The name of each tool called, in order.
+    pub tools: Vec<String>,
+    pub ending: Ending,
+}
+
+/// Whose credential a turn ran on.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum Payer {
+    Member {
+        handle: Handle,
+    },
+    /// The provider's shared key.
+    Shared,
+    /// No key was sent.
+    Nobody,
+}
+
+/// Tokens read and written by a model.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Usage {
+    pub input: u64,
+    pub output: u64,
+    /// Some of the count is Planroom's guess from the text's length, not the provider's figure.
+    pub estimated: bool,
+}
+
+impl Usage {
+    pub fn total(self) -> u64 {
+        self.input.saturating_add(self.output)
+    }
+}
+
+impl std::ops::Add for Usage {
+    type Output = Self;
+
+    fn add(self, other: Self) -> Self {
+        Self {
+            input: self.input.saturating_add(other.input),
+            output: self.output.saturating_add(other.output),
+            estimated: self.estimated || other.estimated,
+        }
+    }
+}
+
+/// How a turn ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(
+    feature = "sqlx",
+    derive(sqlx::Type),
+    sqlx(type_name = "text", rename_all = "lowercase")
+)]
+pub enum Ending {
+    Done,
+    /// A member stopped it.
+    Stopped,
+    Failed,
+    /// Its credential was withdrawn.
+    Fenced,
+    /// Its server went away.
+    Interrupted,
+}

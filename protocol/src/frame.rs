@@ -1,0 +1,162 @@
+//! The frames of a room's socket.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use ts_rs::TS;
+
+use crate::{
+    Activity, Destination, Entry, EntryId, Handle, Owner, Refusal, RequestId, RoomInfo, Seq,
+    Timestamp, TurnId,
+};
+
+/// Why the server closed a socket.
+pub mod close {
+    /// The server is shutting down: connect again.
+    pub const RESTART: u16 = 1012;
+    /// The server cannot serve this socket now: connect again.
+    pub const TRY_AGAIN: u16 = 1013;
+    /// The member left the room, or the session or token ended.
+    pub const ACCESS_WITHDRAWN: u16 = 4403;
+    pub const ROOM_DELETED: u16 = 4404;
+}
+
+/// What a client asks. With a `rid` beside it, it gets exactly one [`Reply`] with that `rid`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind")]
+pub enum Request {
+    #[serde(rename = "chat:send")]
+    Send(Message),
+    #[serde(rename = "chat:unqueue")]
+    Unqueue { id: RequestId },
+    #[serde(rename = "chat:abort")]
+    Abort(Abort),
+    #[serde(rename = "presence:typing")]
+    Typing,
+    /// Lets a browser, which sees no WebSocket pings, find out that its socket is dead.
+    #[serde(rename = "session:ping")]
+    Ping,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Message {
+    pub request_id: RequestId,
+    /// Unset: the Planner if `text` mentions it, else the room.
+    pub to: Option<Destination>,
+    pub text: String,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Abort {
+    /// Stops only this turn, so that two people's clicks stop one.
+    pub turn: Option<TurnId>,
+}
+
+/// The answer to one [`Request`].
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind")]
+pub enum Reply {
+    #[serde(rename = "chat:send")]
+    Send(Sent),
+    #[serde(rename = "chat:unqueue")]
+    Unqueue { id: RequestId },
+    #[serde(rename = "chat:abort")]
+    Abort { stopped: bool },
+    #[serde(rename = "session:ok")]
+    Ok,
+    #[serde(rename = "session:error")]
+    Error(Refusal),
+}
+
+/// Says that a message is committed.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Sent {
+    pub id: RequestId,
+    /// It waits behind a turn, and enters the transcript when its own starts.
+    pub queued: bool,
+    /// The room had this request already, and nothing changed.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub replayed: bool,
+}
+
+/// What the server tells the sockets of a room.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind")]
+pub enum Broadcast {
+    #[serde(rename = "chat:history")]
+    History(History),
+    /// A new entry, or a whole replacement of the one with its id.
+    #[serde(rename = "chat:message")]
+    Message { entry: Entry, seq: Seq },
+    /// Appends to an entry whose text is `at` UTF-16 units long.
+    #[serde(rename = "chat:delta")]
+    Delta { id: EntryId, at: usize, text: String },
+    #[serde(rename = "chat:tool")]
+    Tool { entry: EntryId, activity: Activity, seq: Seq },
+    #[serde(rename = "chat:state")]
+    State {
+        busy: bool,
+        #[ts(optional)]
+        turn: Option<TurnState>,
+        seq: Seq,
+    },
+    #[serde(rename = "chat:queue")]
+    Queue { waiting: Vec<Waiting>, seq: Seq },
+    #[serde(rename = "chat:owner")]
+    Owner {
+        #[ts(optional)]
+        owner: Option<Owner>,
+        seq: Seq,
+    },
+    #[serde(rename = "room:info")]
+    Info { room: RoomInfo, seq: Seq },
+    /// Everyone who has the room open.
+    #[serde(rename = "presence:state")]
+    Presence { online: Vec<Handle> },
+    /// Repeats every few seconds while a member types.
+    #[serde(rename = "presence:typing")]
+    Typing { handle: Handle },
+}
+
+/// A room as of `seq`.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct History {
+    pub room: RoomInfo,
+    pub entries: Vec<Entry>,
+    pub busy: bool,
+    pub turn: Option<TurnState>,
+    pub queued: Vec<Waiting>,
+    pub owner: Option<Owner>,
+    pub seq: Seq,
+    /// `entries` adds to what the client has. Otherwise it replaces it with the latest page.
+    pub resumed: bool,
+    /// There are entries before the latest page. Never set when `resumed`.
+    pub more: bool,
+}
+
+/// The running turn.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct TurnState {
+    pub id: TurnId,
+    /// Who asked.
+    pub handle: Handle,
+    pub started: Timestamp,
+    /// The Planner has written something that is not blank.
+    pub responded: bool,
+}
+
+/// A request in the queue.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Waiting {
+    pub id: RequestId,
+    pub handle: Handle,
+    pub text: String,
+}

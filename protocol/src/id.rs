@@ -1,0 +1,211 @@
+//! Ids and names. Each is checked once, when it is parsed.
+
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+use ts_rs::TS;
+use ulid::Ulid;
+use uuid::Uuid;
+
+use crate::{Refusal, limits};
+
+/// Declares a string that only `$parse` can make from outside text.
+macro_rules! checked_string {
+    ($(#[$doc:meta])* $name:ident, $parse:expr) => {
+        $(#[$doc])*
+        #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[derive(::serde::Serialize, ::serde::Deserialize, ::ts_rs::TS)]
+        #[serde(try_from = "String")]
+        #[cfg_attr(feature = "sqlx", derive(sqlx::Type), sqlx(transparent))]
+        pub struct $name(String);
+
+        impl $name {
+            pub fn as_str(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl FromStr for $name {
+            type Err = Refusal;
+
+            fn from_str(text: &str) -> Result<Self, Refusal> {
+                $parse(text).map(Self)
+            }
+        }
+
+        impl TryFrom<String> for $name {
+            type Error = Refusal;
+
+            fn try_from(text: String) -> Result<Self, Refusal> {
+                text.parse()
+            }
+        }
+
+        impl fmt::Display for $name {
+            fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+                formatter.write_str(&self.0)
+            }
+        }
+    };
+}
+
+/// Declares an id that the server makes: a ULID.
+macro_rules! server_id {
+    ($(#[$doc:meta])* $name:ident, $what:literal) => {
+        checked_string!($(#[$doc])* $name, |text| parse_ulid(text, $what));
+
+        impl From<Ulid> for $name {
+            fn from(ulid: Ulid) -> Self {
+                Self(ulid.to_string())
+            }
+        }
+    };
+}
+
+server_id!(
+    /// Names a room.
+    RoomId,
+    "room"
+);
+server_id!(
+    /// Names one turn of the Planner.
+    TurnId,
+    "turn"
+);
+server_id!(
+    /// Names an invite to those who manage it. The link holds a secret instead.
+    InviteId,
+    "invite"
+);
+server_id!(
+    /// Names a session or an API token to its owner. It grants nothing.
+    TokenId,
+    "token"
+);
+
+checked_string!(
+    /// Names an entry: a member's by its request id, any other by a ULID.
+    EntryId,
+    |text: &str| match text.parse::<RequestId>() {
+        Ok(request) => Ok(request.to_string()),
+        Err(_) => parse_ulid(text, "entry"),
+    }
+);
+checked_string!(
+    /// An account's name, in lower case. It never changes.
+    Handle,
+    parse_handle
+);
+checked_string!(
+    /// A provider's name, in lower case.
+    ProviderName,
+    |text| parse_name(text, "A provider's name")
+);
+
+impl From<Ulid> for EntryId {
+    fn from(ulid: Ulid) -> Self {
+        Self(ulid.to_string())
+    }
+}
+
+impl From<RequestId> for EntryId {
+    fn from(request: RequestId) -> Self {
+        Self(request.to_string())
+    }
+}
+
+/// The UUID that a client gives a message, so that sending it again is harmless.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS)]
+#[serde(try_from = "String")]
+#[cfg_attr(feature = "sqlx", derive(sqlx::Type), sqlx(transparent))]
+pub struct RequestId(pub Uuid);
+
+impl FromStr for RequestId {
+    type Err = Refusal;
+
+    fn from_str(text: &str) -> Result<Self, Refusal> {
+        text.parse::<uuid::fmt::Hyphenated>()
+            .ok()
+            .map(uuid::fmt::Hyphenated::into_uuid)
+            .filter(|id| matches!(id.get_version_num(), 4 | 7))
+            .map(Self)
+            .ok_or_else(|| Refusal::invalid("A request id must be a UUID of version 4 or 7."))
+    }
+}
+
+impl TryFrom<String> for RequestId {
+    type Error = Refusal;
+
+    fn try_from(text: String) -> Result<Self, Refusal> {
+        text.parse()
+    }
+}
+
+impl fmt::Display for RequestId {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(formatter)
+    }
+}
+
+/// Handles that would pass for a voice other than a member's.
+const RESERVED_HANDLES: [&str; 3] = ["planner", "planroom", "system"];
+
+fn parse_ulid(text: &str, what: &str) -> Result<String, Refusal> {
+    Ulid::from_string(text)
+        .map(|ulid| ulid.to_string())
+        .map_err(|_| Refusal::invalid(format!("That is not a valid {what} id.")))
+}
+
+fn parse_handle(text: &str) -> Result<String, Refusal> {
+    let text = text.trim();
+    let handle = parse_name(text.strip_prefix('@').unwrap_or(text), "A handle")?;
+    if RESERVED_HANDLES.contains(&handle.as_str()) {
+        return Err(Refusal::invalid(format!("The handle @{handle} is reserved.")));
+    }
+    Ok(handle)
+}
+
+fn parse_name(text: &str, what: &str) -> Result<String, Refusal> {
+    let name = text.trim().to_ascii_lowercase();
+    let well_formed = name.len() <= limits::NAME_CHARS
+        && name.starts_with(|first: char| first.is_ascii_alphanumeric())
+        && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c));
+    if !well_formed {
+        return Err(Refusal::invalid(format!(
+            "{what} has 1 to {} characters from a-z, 0-9, '-', '_' and '.', \
+             and starts with a letter or digit.",
+            limits::NAME_CHARS
+        )));
+    }
+    Ok(name)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_handle_is_taken_as_people_type_it() {
+        assert_eq!(" @Alice ".parse::<Handle>().unwrap().as_str(), "alice");
+    }
+
+    #[test]
+    fn a_handle_cannot_pass_for_another_voice() {
+        for bad in ["Planner", "system", "", "a b", "-a", "alice:", "аlice", &"a".repeat(40)] {
+            assert!(bad.parse::<Handle>().is_err(), "{bad:?} was taken");
+        }
+    }
+
+    #[test]
+    fn a_request_id_is_a_random_or_time_ordered_uuid_in_either_case() {
+        let id: RequestId = "0190A6F2-7C1B-7D3E-8F00-123456789ABC".parse().unwrap();
+        assert_eq!(id.to_string(), "0190a6f2-7c1b-7d3e-8f00-123456789abc");
+        for bad in [
+            "00000000-0000-0000-0000-000000000000",
+            "0190a6f2-7c1b-1d3e-8f00-123456789abc",
+            "0190a6f27c1b7d3e8f00123456789abc",
+        ] {
+            assert!(bad.parse::<RequestId>().is_err(), "{bad} was taken");
+        }
+    }
+}

@@ -1,0 +1,33 @@
+//! What Planroom and its clients say to each other: wire types, limits and the rules for text.
+//!
+//! JSON is camelCase and times are Unix seconds. Nothing here does I/O.
+
+mod account;
+mod entry;
+mod frame;
+mod id;
+pub mod json;
+mod lending;
+pub mod limits;
+pub mod mention;
+mod provider;
+mod refusal;
+mod room;
+
+pub use account::*;
+pub use entry::*;
+pub use frame::*;
+pub use id::*;
+pub use lending::*;
+pub use provider::*;
+pub use refusal::*;
+pub use room::*;
+
+/// Seconds since the Unix epoch.
+pub type Timestamp = i64;
+
+/// The number of a committed change. It rises strictly within a room, and may skip.
+pub type Seq = i64;
+
+/// An entry's place in its room's transcript. It never changes.
+pub type Pos = i64;

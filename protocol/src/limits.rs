@@ -1,0 +1,46 @@
+//! The sizes and counts that a client can run into.
+
+/// UTF-8 bytes in one message.
+pub const MESSAGE_BYTES: usize = 65_536;
+/// Bytes in one frame or JSON body: room for a message in which every byte is escaped.
+pub const FRAME_BYTES: usize = 1 << 20;
+/// Bytes in a frame's `rid`.
+pub const RID_BYTES: usize = 128;
+/// Requests that wait behind the running turn.
+pub const QUEUE_LENGTH: usize = 20;
+/// Unanswered requests on one socket, past which the server stops reading it.
+pub const REQUESTS_IN_FLIGHT: usize = 20;
+/// Bytes that a socket may fall behind before it is dropped.
+pub const SOCKET_BACKLOG_BYTES: usize = 8 << 20;
+/// Entries in a page when the client names no size.
+pub const PAGE_ENTRIES: usize = 100;
+/// Entries in the largest page, and in the largest catch-up after a reconnect.
+pub const PAGE_ENTRIES_MAX: usize = 500;
+/// Bytes of JSON after which a page ends early, so that it fits a socket's backlog.
+pub const PAGE_BYTES: usize = 2 << 20;
+/// Characters of a tool's result that the room sees.
+pub const TOOL_RESULT_CHARS: usize = 4_000;
+/// UTF-8 bytes in a plan.
+pub const PLAN_BYTES: usize = 1 << 20;
+/// Characters in a room's title or a token's name.
+pub const TITLE_CHARS: usize = 120;
+/// Characters in a handle or a provider's name.
+pub const NAME_CHARS: usize = 39;
+/// Members of one room.
+pub const ROOM_MEMBERS: usize = 500;
+/// Rooms that one account may have created.
+pub const ROOMS_PER_ACCOUNT: usize = 10_000;
+/// Unexpired invites to one room.
+pub const ROOM_INVITES: usize = 50;
+/// Seconds that an invite lasts when its maker names no time.
+pub const INVITE_SECONDS: i64 = 7 * 86_400;
+/// Seconds that an invite may last.
+pub const INVITE_SECONDS_MAX: i64 = 30 * 86_400;
+/// Characters in the shortest password.
+pub const PASSWORD_CHARS_MIN: usize = 8;
+/// Bytes in the longest password.
+pub const PASSWORD_BYTES: usize = 1_024;
+/// Bytes in a provider's key.
+pub const SECRET_BYTES: usize = 8_192;
+/// Days in one usage report.
+pub const USAGE_DAYS: i64 = 366;

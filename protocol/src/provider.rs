@@ -1,0 +1,109 @@
+//! Model endpoints, as admins connect and check them.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use ts_rs::TS;
+
+use crate::ProviderName;
+
+/// The protocol that a provider speaks.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(
+    feature = "sqlx",
+    derive(sqlx::Type),
+    sqlx(type_name = "text", rename_all = "lowercase")
+)]
+pub enum ProviderKind {
+    Openai,
+}
+
+/// Creates or replaces a provider.
+#[skip_serializing_none]
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct ProviderSettings {
+    pub kind: ProviderKind,
+    pub base_url: String,
+    pub model: String,
+    /// The shared key, for rooms with no owner.
+    pub secret: Option<String>,
+    /// Without `secret`, keeps the stored shared key instead of removing it.
+    pub keep_secret: Option<bool>,
+    pub context_tokens: Option<u32>,
+    /// Makes this the provider of rooms that name none.
+    pub default: Option<bool>,
+    /// A member who signs in with GitHub gets that sign-in's token as their credential here.
+    pub github_sign_in: Option<bool>,
+}
+
+/// A provider as every account sees it, so that members know where their key would go.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Provider {
+    pub name: ProviderName,
+    pub kind: ProviderKind,
+    pub base_url: String,
+    pub model: String,
+    pub context_tokens: Option<u32>,
+    pub has_shared_key: bool,
+    pub default: bool,
+    pub github_sign_in: bool,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct ProviderList {
+    pub providers: Vec<Provider>,
+}
+
+/// An endpoint to try before it is stored.
+#[skip_serializing_none]
+#[derive(Clone, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct EndpointCheck {
+    pub kind: ProviderKind,
+    pub base_url: String,
+    /// Needed by the connection test.
+    pub model: Option<String>,
+    pub secret: Option<String>,
+    /// Without `secret`, uses this provider's shared key, if its host is the same.
+    pub provider: Option<ProviderName>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct ModelInfo {
+    pub id: String,
+    pub context_tokens: Option<u32>,
+}
+
+/// The models that an endpoint lists.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct ModelList {
+    /// The form of the address that answered, which is the one to store.
+    pub base_url: String,
+    pub models: Vec<ModelInfo>,
+}
+
+/// The result of a connection test that the model answered.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct ConnectionReport {
+    /// The start of what the model wrote.
+    pub reply: String,
+    /// Milliseconds until its first output.
+    pub took: u64,
+    /// The model called the tool that it was asked to call, so it can edit plans.
+    pub tool_call: bool,
+    /// Why it did not.
+    pub tool_problem: Option<String>,
+}

@@ -1,0 +1,88 @@
+//! Why the server said no, for a program (the code) and for a person (the message).
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use ts_rs::TS;
+
+/// The kind of a refusal.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "snake_case")]
+pub enum Code {
+    Invalid,
+    Empty,
+    TooLarge,
+    IdReused,
+    QueueFull,
+    Unauthorized,
+    Forbidden,
+    NotFound,
+    Archived,
+    /// The request clashes with what exists, such as a handle that is taken.
+    Conflict,
+    /// `If-Match` names a version that is no longer current.
+    Stale,
+    RateLimited,
+    Overloaded,
+    /// The database is out of reach. A write may have happened: repeat it under the same id.
+    Unavailable,
+    /// A model endpoint or a sign-in service failed.
+    Upstream,
+    Internal,
+}
+
+/// The body of an HTTP error and of a `session:error` frame.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Refusal {
+    pub code: Code,
+    pub message: String,
+    /// Seconds until another try can succeed.
+    pub retry_after: Option<u64>,
+}
+
+impl Refusal {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self { code, message: message.into(), retry_after: None }
+    }
+
+    pub fn invalid(message: impl Into<String>) -> Self {
+        Self::new(Code::Invalid, message)
+    }
+
+    pub fn forbidden(message: impl Into<String>) -> Self {
+        Self::new(Code::Forbidden, message)
+    }
+
+    pub fn not_found(message: impl Into<String>) -> Self {
+        Self::new(Code::NotFound, message)
+    }
+
+    pub fn conflict(message: impl Into<String>) -> Self {
+        Self::new(Code::Conflict, message)
+    }
+
+    pub fn too_large(message: impl Into<String>) -> Self {
+        Self::new(Code::TooLarge, message)
+    }
+
+    /// The one answer for a room that is missing and a room that the caller is not in.
+    pub fn no_room() -> Self {
+        Self::not_found("This room does not exist, or you are not a member of it.")
+    }
+
+    pub fn archived() -> Self {
+        Self::new(Code::Archived, "This room is archived. A room admin can restore it.")
+    }
+}
+
+impl fmt::Display for Refusal {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Refusal {}

@@ -1,0 +1,59 @@
+//! Generates the browser's copy of the wire types, and fails when it is stale.
+
+use std::{env, fs};
+
+use planroom_protocol::*;
+use ts_rs::{Config, TS};
+
+const PATH: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../web/src/protocol/generated.ts");
+
+macro_rules! types {
+    ($($name:ident),* $(,)?) => {{
+        let config = Config::new().with_large_int("number");
+        [$(format!("{}export {}\n", $name::docs().unwrap_or_default(), $name::decl(&config))),*]
+    }};
+}
+
+macro_rules! constants {
+    ($module:ident: $($name:ident),* $(,)?) => {{
+        let fields = [$(format!("  {}: {},\n", stringify!($name), $module::$name)),*].concat();
+        format!("export const {} = {{\n{fields}}} as const;\n", stringify!($module))
+    }};
+}
+
+fn generate() -> String {
+    let types = types! {
+        RoomId, TurnId, InviteId, TokenId, EntryId, RequestId, Handle, ProviderName,
+        Code, Refusal,
+        Entry, Author, Destination, Activity, ActivityStatus, Receipt, Payer, Usage, Ending,
+        Request, Message, Abort, Reply, Sent, Broadcast, History, TurnState, Waiting,
+        Role, Member, RoomInfo, RoomSummary, RoomList, NewRoom, CreatedRoom, RoomChange,
+        RoleChange, EntryPage,
+        NewInvite, Invite, CreatedInvite, InviteList, InviteToken, InvitePreview, InviteAcceptance,
+        Owner, Terms, Spent, NewCredential, CredentialChange, Credential, RoomName, CredentialList,
+        UsageScope, UsageRow, UsageReport,
+        ProviderKind, ProviderSettings, Provider, ProviderList, EndpointCheck, ModelInfo,
+        ModelList, ConnectionReport,
+        Instance, SignInMethod, SignInOption, SignInStart, SignInRedirect, Setup, SignIn, User,
+        UserList, NewUser, UserChange, PasswordChange, Session, SessionList, NewToken,
+        CreatedToken, ApiToken, TokenList, AuditEvent, AuditPage,
+    };
+    let limits = constants! {
+        limits: MESSAGE_BYTES, QUEUE_LENGTH, REQUESTS_IN_FLIGHT, PAGE_ENTRIES, PLAN_BYTES,
+        TITLE_CHARS, NAME_CHARS, INVITE_SECONDS, INVITE_SECONDS_MAX, PASSWORD_CHARS_MIN,
+        USAGE_DAYS,
+    };
+    let close = constants!(close: RESTART, TRY_AGAIN, ACCESS_WITHDRAWN, ROOM_DELETED);
+    let header = "// Generated from the protocol crate by `UPDATE_GENERATED=1 cargo test`.\n";
+    [header, &types.join("\n"), &limits, &close].join("\n").replace(" \n", "\n")
+}
+
+#[test]
+fn the_generated_typescript_is_fresh() {
+    let fresh = generate();
+    if env::var_os("UPDATE_GENERATED").is_some() {
+        fs::write(PATH, &fresh).unwrap();
+    }
+    let stored = fs::read_to_string(PATH).unwrap();
+    assert!(stored == fresh, "run `UPDATE_GENERATED=1 cargo test -p planroom-protocol`");
+}

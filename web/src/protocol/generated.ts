@@ -1,0 +1,593 @@
+// Generated from the protocol crate by `UPDATE_GENERATED=1 cargo test`.
+
+/**
+ * Names a room.
+ */
+export type RoomId = string;
+
+/**
+ * Names one turn of the Planner.
+ */
+export type TurnId = string;
+
+/**
+ * Names an invite to those who manage it. The link holds a secret instead.
+ */
+export type InviteId = string;
+
+/**
+ * Names a session or an API token to its owner. It grants nothing.
+ */
+export type TokenId = string;
+
+/**
+ * Names an entry: a member's by its request id, any other by a ULID.
+ */
+export type EntryId = string;
+
+/**
+ * The UUID that a client gives a message, so that sending it again is harmless.
+ */
+export type RequestId = string;
+
+/**
+ * An account's name, in lower case. It never changes.
+ */
+export type Handle = string;
+
+/**
+ * A provider's name, in lower case.
+ */
+export type ProviderName = string;
+
+/**
+ * The kind of a refusal.
+ */
+export type Code = "invalid" | "empty" | "too_large" | "id_reused" | "queue_full" | "unauthorized" | "forbidden" | "not_found" | "archived" | "conflict" | "stale" | "rate_limited" | "overloaded" | "unavailable" | "upstream" | "internal";
+
+/**
+ * The body of an HTTP error and of a `session:error` frame.
+ */
+export type Refusal = { code: Code, message: string,
+/**
+ * Seconds until another try can succeed.
+ */
+retryAfter?: number, };
+
+/**
+ * One item of a room's transcript.
+ */
+export type Entry = { id: EntryId, pos: number, author: Author,
+/**
+ * Set on a member's entry.
+ */
+to?: Destination, text: string, ts: number,
+/**
+ * The Planner is still writing this entry.
+ */
+streaming?: boolean,
+/**
+ * The tools that the Planner called after writing `text`.
+ */
+tools?: Array<Activity>,
+/**
+ * The turn that this entry started, was written in or closed.
+ */
+turn?: TurnId,
+/**
+ * Set on the last entry of a turn.
+ */
+receipt?: Receipt, };
+
+/**
+ * Who wrote an entry.
+ */
+export type Author = { "kind": "member", handle: Handle, } | { "kind": "agent" } | { "kind": "system" };
+
+/**
+ * Whom a member's message is for.
+ */
+export type Destination = "room" | "planner";
+
+/**
+ * One call of a tool.
+ */
+export type Activity = { id: string, name: string, status: ActivityStatus,
+/**
+ * Left out when they are very long.
+ */
+args?: unknown, result?: string,
+/**
+ * Milliseconds.
+ */
+took?: number, };
+
+export type ActivityStatus = "running" | "done" | "failed";
+
+/**
+ * What a turn used, and on whose account.
+ */
+export type Receipt = { turn: TurnId, askedBy: Handle, payer: Payer, provider?: ProviderName, model?: string, usage: Usage, started: number,
+/**
+ * Milliseconds.
+ */
+took: number,
+/**
+ * The name of each tool called, in order.
+ */
+tools: Array<string>, ending: Ending, };
+
+/**
+ * Whose credential a turn ran on.
+ */
+export type Payer = { "kind": "member", handle: Handle, } | { "kind": "shared" } | { "kind": "nobody" };
+
+/**
+ * Tokens read and written by a model.
+ */
+export type Usage = { input: number, output: number,
+/**
+ * Some of the count is Planroom's guess from the text's length, not the provider's figure.
+ */
+estimated: boolean, };
+
+/**
+ * How a turn ended.
+ */
+export type Ending = "done" | "stopped" | "failed" | "fenced" | "interrupted";
+
+/**
+ * What a client asks. With a `rid` beside it, it gets exactly one [`Reply`] with that `rid`.
+ */
+export type Request = { "kind": "chat:send" } & Message | { "kind": "chat:unqueue", id: RequestId, } | { "kind": "chat:abort" } & Abort | { "kind": "presence:typing" } | { "kind": "session:ping" };
+
+export type Message = { requestId: RequestId,
+/**
+ * Unset: the Planner if `text` mentions it, else the room.
+ */
+to?: Destination, text: string, };
+
+export type Abort = {
+/**
+ * Stops only this turn, so that two people's clicks stop one.
+ */
+turn?: TurnId, };
+
+/**
+ * The answer to one [`Request`].
+ */
+export type Reply = { "kind": "chat:send" } & Sent | { "kind": "chat:unqueue", id: RequestId, } | { "kind": "chat:abort", stopped: boolean, } | { "kind": "session:ok" } | { "kind": "session:error" } & Refusal;
+
+/**
+ * Says that a message is committed.
+ */
+export type Sent = { id: RequestId,
+/**
+ * It waits behind a turn, and enters the transcript when its own starts.
+ */
+queued: boolean,
+/**
+ * The room had this request already, and nothing changed.
+ */
+replayed?: boolean, };
+
+/**
+ * What the server tells the sockets of a room.
+ */
+export type Broadcast = { "kind": "chat:history" } & History | { "kind": "chat:message", entry: Entry, seq: number, } | { "kind": "chat:delta", id: EntryId, at: number, text: string, } | { "kind": "chat:tool", entry: EntryId, activity: Activity, seq: number, } | { "kind": "chat:state", busy: boolean, turn?: TurnState, seq: number, } | { "kind": "chat:queue", waiting: Array<Waiting>, seq: number, } | { "kind": "chat:owner", owner?: Owner, seq: number, } | { "kind": "room:info", room: RoomInfo, seq: number, } | { "kind": "presence:state", online: Array<Handle>, } | { "kind": "presence:typing", handle: Handle, };
+
+/**
+ * A room as of `seq`.
+ */
+export type History = { room: RoomInfo, entries: Array<Entry>, busy: boolean, turn?: TurnState, queued: Array<Waiting>, owner?: Owner, seq: number,
+/**
+ * `entries` adds to what the client has. Otherwise it replaces it with the latest page.
+ */
+resumed: boolean,
+/**
+ * There are entries before the latest page. Never set when `resumed`.
+ */
+more: boolean, };
+
+/**
+ * The running turn.
+ */
+export type TurnState = { id: TurnId,
+/**
+ * Who asked.
+ */
+handle: Handle, started: number,
+/**
+ * The Planner has written something that is not blank.
+ */
+responded: boolean, };
+
+/**
+ * A request in the queue.
+ */
+export type Waiting = { id: RequestId, handle: Handle, text: string, };
+
+/**
+ * What a member may do. Each role includes the ones before it.
+ */
+export type Role = "viewer" | "editor" | "admin";
+
+export type Member = { handle: Handle, role: Role, };
+
+/**
+ * A room's settings and members.
+ */
+export type RoomInfo = { id: RoomId, title: string, archived: boolean,
+/**
+ * Unset until the room picks one, or its first turn takes the default.
+ */
+provider?: ProviderName, members: Array<Member>, };
+
+/**
+ * A line of the caller's list of rooms.
+ */
+export type RoomSummary = { id: RoomId, title: string, archived: boolean, role: Role, busy: boolean,
+/**
+ * When the room last changed.
+ */
+activeAt: number, };
+
+export type RoomList = { rooms: Array<RoomSummary>, };
+
+export type NewRoom = { title: string, provider?: ProviderName, };
+
+export type CreatedRoom = { id: RoomId, };
+
+/**
+ * Changes the settings that it names.
+ */
+export type RoomChange = { title?: string, archived?: boolean, provider?: ProviderName, };
+
+export type RoleChange = { role: Role, };
+
+/**
+ * Part of a transcript, oldest entry first.
+ */
+export type EntryPage = { entries: Array<Entry>,
+/**
+ * There are further entries in the direction asked for.
+ */
+more: boolean, };
+
+export type NewInvite = { role: Role,
+/**
+ * Seconds.
+ */
+expiresIn?: number, };
+
+export type Invite = { id: InviteId, role: Role, invitedBy: Handle, expiresAt: number,
+/**
+ * How many people have joined through it.
+ */
+uses: number, };
+
+/**
+ * A new invite with its secret, which is shown this once.
+ */
+export type CreatedInvite = { token: string,
+/**
+ * The link to hand out: `/invite#TOKEN` under the server's address.
+ */
+url: string, id: InviteId, role: Role, invitedBy: Handle, expiresAt: number,
+/**
+ * How many people have joined through it.
+ */
+uses: number, };
+
+export type InviteList = { invites: Array<Invite>, };
+
+export type InviteToken = { token: string, };
+
+/**
+ * What the holder of an invite learns before joining.
+ */
+export type InvitePreview = { room: RoomId, title: string, role: Role, invitedBy: Handle, expiresAt: number, };
+
+/**
+ * Joins a room. Someone who is not signed in names a new account too.
+ */
+export type InviteAcceptance = { token: string, handle?: Handle, password?: string, };
+
+/**
+ * The member whose credential serves a room.
+ */
+export type Owner = { handle: Handle,
+/**
+ * Rises with each new owner.
+ */
+generation: number, terms: Terms,
+/**
+ * What finished turns have spent. Set when the terms have a budget.
+ */
+spent?: Spent, };
+
+/**
+ * The limits that a member puts on a loan to one room.
+ */
+export type Terms = { until?: number,
+/**
+ * Tokens in and out per UTC day.
+ */
+tokensPerDay?: number,
+/**
+ * Who besides the owner may ask the Planner. Unset: every editor.
+ */
+spenders?: Array<Handle>, };
+
+/**
+ * Tokens spent on one UTC day.
+ */
+export type Spent = {
+/**
+ * The day's first second.
+ */
+day: number, tokens: number, };
+
+export type NewCredential = { secret: string, expiresAt?: number,
+/**
+ * Unset: as it was, and on for a first credential.
+ */
+autoLend?: boolean, };
+
+export type CredentialChange = { autoLend: boolean, };
+
+/**
+ * A stored credential, without its secret.
+ */
+export type Credential = { provider: ProviderName,
+/**
+ * Rises each time that the secret is replaced.
+ */
+revision: number,
+/**
+ * A room without an owner runs on it as soon as its member asks the Planner there.
+ */
+autoLend: boolean, expiresAt?: number, storedAt: number,
+/**
+ * It came from signing in with GitHub, and ends with that session.
+ */
+fromSignIn: boolean,
+/**
+ * The rooms that run on it now.
+ */
+rooms: Array<RoomName>, };
+
+export type RoomName = { id: RoomId, title: string, };
+
+export type CredentialList = { credentials: Array<Credential>, };
+
+/**
+ * Which turns a usage report covers.
+ */
+export type UsageScope = "paid" | "asked" | "shared";
+
+/**
+ * What one member's turns in one room used on one UTC day.
+ */
+export type UsageRow = {
+/**
+ * The day's first second.
+ */
+day: number, room: RoomId,
+/**
+ * Unset when the room is gone or the caller is not in it.
+ */
+title?: string, askedBy: Handle, turns: number, input: number, output: number, estimated: boolean, };
+
+export type UsageReport = { rows: Array<UsageRow>, };
+
+/**
+ * The protocol that a provider speaks.
+ */
+export type ProviderKind = "openai";
+
+/**
+ * Creates or replaces a provider.
+ */
+export type ProviderSettings = { kind: ProviderKind, baseUrl: string, model: string,
+/**
+ * The shared key, for rooms with no owner.
+ */
+secret?: string,
+/**
+ * Without `secret`, keeps the stored shared key instead of removing it.
+ */
+keepSecret?: boolean, contextTokens?: number,
+/**
+ * Makes this the provider of rooms that name none.
+ */
+default?: boolean,
+/**
+ * A member who signs in with GitHub gets that sign-in's token as their credential here.
+ */
+githubSignIn?: boolean, };
+
+/**
+ * A provider as every account sees it, so that members know where their key would go.
+ */
+export type Provider = { name: ProviderName, kind: ProviderKind, baseUrl: string, model: string, contextTokens?: number, hasSharedKey: boolean, default: boolean, githubSignIn: boolean, };
+
+export type ProviderList = { providers: Array<Provider>, };
+
+/**
+ * An endpoint to try before it is stored.
+ */
+export type EndpointCheck = { kind: ProviderKind, baseUrl: string,
+/**
+ * Needed by the connection test.
+ */
+model?: string, secret?: string,
+/**
+ * Without `secret`, uses this provider's shared key, if its host is the same.
+ */
+provider?: ProviderName, };
+
+export type ModelInfo = { id: string, contextTokens?: number, };
+
+/**
+ * The models that an endpoint lists.
+ */
+export type ModelList = {
+/**
+ * The form of the address that answered, which is the one to store.
+ */
+baseUrl: string, models: Array<ModelInfo>, };
+
+/**
+ * The result of a connection test that the model answered.
+ */
+export type ConnectionReport = {
+/**
+ * The start of what the model wrote.
+ */
+reply: string,
+/**
+ * Milliseconds until its first output.
+ */
+took: number,
+/**
+ * The model called the tool that it was asked to call, so it can edit plans.
+ */
+toolCall: boolean,
+/**
+ * Why it did not.
+ */
+toolProblem?: string, };
+
+/**
+ * What a visitor may know before signing in.
+ */
+export type Instance = { version: string,
+/**
+ * There is no admin yet: the server's output holds a set-up link.
+ */
+needsSetup: boolean,
+/**
+ * Only the server's own machine can reach it, so a link is of no use to others.
+ */
+loopbackOnly: boolean,
+/**
+ * Ways to sign in besides a password.
+ */
+signIn: Array<SignInOption>, };
+
+export type SignInMethod = "oidc" | "github";
+
+export type SignInOption = { method: SignInMethod, label: string, };
+
+/**
+ * Starts a sign-in at an outside service.
+ */
+export type SignInStart = {
+/**
+ * The app's path to come back to.
+ */
+next?: string,
+/**
+ * An invite's token, which lets a newcomer have an account.
+ */
+invite?: string,
+/**
+ * Adds the outside identity to the account that is signed in.
+ */
+link?: boolean, };
+
+export type SignInRedirect = { url: string, };
+
+/**
+ * Makes the first admin.
+ */
+export type Setup = { token: string, handle: Handle, password: string, };
+
+export type SignIn = { handle: string, password: string, };
+
+export type User = { handle: Handle, admin: boolean, disabled: boolean, hasPassword: boolean,
+/**
+ * The outside services through which this account signs in.
+ */
+identities: Array<SignInMethod>, createdAt: number, };
+
+export type UserList = { users: Array<User>, };
+
+export type NewUser = { handle: Handle, password?: string, admin?: boolean, };
+
+/**
+ * Changes what it names.
+ */
+export type UserChange = { admin?: boolean, disabled?: boolean, };
+
+export type PasswordChange = {
+/**
+ * Needed when the account has a password.
+ */
+current?: string, password: string, };
+
+/**
+ * A browser that is signed in.
+ */
+export type Session = { id: TokenId,
+/**
+ * The session that asked for this list.
+ */
+current: boolean, userAgent: string, address: string, createdAt: number, usedAt: number, expiresAt: number, };
+
+export type SessionList = { sessions: Array<Session>, };
+
+export type NewToken = { name: string, expiresAt?: number, readOnly?: boolean, };
+
+/**
+ * A new API token with its secret, which is shown this once.
+ */
+export type CreatedToken = { id: TokenId, token: string, };
+
+export type ApiToken = { id: TokenId, name: string, readOnly: boolean, createdAt: number, usedAt?: number, expiresAt?: number, };
+
+export type TokenList = { tokens: Array<ApiToken>, };
+
+/**
+ * One change of access or of a credential.
+ */
+export type AuditEvent = { id: number, ts: number,
+/**
+ * Unset when the operator or the server itself acted.
+ */
+actor?: Handle,
+/**
+ * Such as `member.removed`.
+ */
+action: string, room?: RoomId,
+/**
+ * What was changed, in a few words.
+ */
+detail: string, };
+
+/**
+ * Part of the audit log, newest event first.
+ */
+export type AuditPage = { events: Array<AuditEvent>, more: boolean, };
+
+export const limits = {
+  MESSAGE_BYTES: 65536,
+  QUEUE_LENGTH: 20,
+  REQUESTS_IN_FLIGHT: 20,
+  PAGE_ENTRIES: 100,
+  PLAN_BYTES: 1048576,
+  TITLE_CHARS: 120,
+  NAME_CHARS: 39,
+  INVITE_SECONDS: 604800,
+  INVITE_SECONDS_MAX: 2592000,
+  PASSWORD_CHARS_MIN: 8,
+  USAGE_DAYS: 366,
+} as const;
+
+export const close = {
+  RESTART: 1012,
+  TRY_AGAIN: 1013,
+  ACCESS_WITHDRAWN: 4403,
+  ROOM_DELETED: 4404,
+} as const;
