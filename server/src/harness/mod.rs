@@ -1,0 +1,81 @@
+//! What runs a turn: a model endpoint or an agent, behind one trait.
+//!
+//! A harness knows nothing of rooms. It gets a [`Prompt`], and reaches the room only through its
+//! [`Host`], which dies with the turn's fence.
+
+mod host;
+
+use async_trait::async_trait;
+pub use host::{Event, Host};
+use planroom_protocol::ProviderKind;
+
+/// Dropping a harness, or the future of its `run`, closes it and cancels what it has under way.
+#[async_trait]
+pub trait Harness: Send {
+    /// Runs one turn to its end.
+    async fn run(&mut self, prompt: Prompt, host: Host) -> Result<(), Failure>;
+}
+
+/// Makes a harness ready. It spends nothing: the credential comes from [`Host::authorize`].
+pub async fn open(endpoint: Endpoint) -> Result<Box<dyn Harness>, Failure> {
+    Err(Failure::Other(endpoint.model))
+}
+
+/// Where a model is, and what it can take.
+#[derive(Debug, Clone)]
+pub struct Endpoint {
+    pub kind: ProviderKind,
+    pub base_url: String,
+    pub model: String,
+    pub context_tokens: Option<u32>,
+}
+
+/// All that a model is given at the start of a turn.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Prompt {
+    pub system: String,
+    /// Starts and ends with the room's words, and never has two of those in a row.
+    pub messages: Vec<Message>,
+    pub tools: Vec<ToolSpec>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Message {
+    /// What members and Planroom said.
+    User(String),
+    /// What the Planner said, and the tools that it called after that. Never wholly empty.
+    Assistant { text: String, tools: Vec<(ToolCall, ToolResult)> },
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolSpec {
+    pub name: &'static str,
+    pub description: &'static str,
+    /// A JSON Schema.
+    pub parameters: serde_json::Value,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct ToolCall {
+    /// Unique within the turn.
+    pub id: String,
+    pub name: String,
+    /// The arguments, or why what the model wrote is not JSON.
+    pub arguments: Result<serde_json::Value, String>,
+}
+
+/// What a tool gave, or why it failed. The model reads either.
+pub type ToolResult = Result<String, String>;
+
+/// Why a turn could not be finished. The text is for the room, and holds no secret.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+pub enum Failure {
+    /// The provider refused the key, or the lack of one.
+    #[error("{0}")]
+    Unauthorized(String),
+    #[error("{0}")]
+    Other(String),
+    /// The host is gone, so there is nobody to tell.
+    #[error("The turn is over.")]
+    Fenced,
+}

@@ -1,0 +1,3 @@
+//! A room: its transcript, queue, turn, members and owner.
+
+pub mod gate;
