@@ -34,3 +34,19 @@ CREATE TABLE audit_events (
     room_id text,
     detail  text NOT NULL
 );
+
+-- The hashes of the set-up links that servers have printed.
+CREATE TABLE setup_tokens (
+    id   bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    hash bytea NOT NULL
+);
+
+-- Who an account is at an outside service. A name or an address can change hands; a subject cannot.
+CREATE TABLE identities (
+    issuer  text NOT NULL,
+    subject text NOT NULL,
+    method  text NOT NULL CHECK (method IN ('oidc', 'github')),
+    handle  text NOT NULL REFERENCES users ON DELETE CASCADE,
+    PRIMARY KEY (issuer, subject),
+    UNIQUE (handle, issuer)
+);

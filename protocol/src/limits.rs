@@ -44,3 +44,9 @@ pub const PASSWORD_BYTES: usize = 1_024;
 pub const SECRET_BYTES: usize = 8_192;
 /// Days in one usage report.
 pub const USAGE_DAYS: i64 = 366;
+/// Seconds that a session lasts.
+pub const SESSION_SECONDS: i64 = 30 * 86_400;
+/// Sessions of one account. A sign-in past this ends the one that was used least recently.
+pub const SESSIONS: usize = 50;
+/// API tokens of one account.
+pub const API_TOKENS: usize = 100;

@@ -1,5 +1,9 @@
 //! The Planroom server. `docs/architecture.md` is the map.
 
+pub mod access;
+pub mod account;
+pub mod api;
+pub mod app;
 pub mod audit;
 pub mod clock;
 pub mod cluster;
@@ -8,3 +12,4 @@ pub mod error;
 pub mod harness;
 pub mod room;
 pub mod secret;
+pub mod settings;

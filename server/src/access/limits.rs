@@ -1,0 +1,95 @@
+//! How often one account or address may do each thing. Each server counts for itself.
+
+use std::{
+    hash::{BuildHasher, Hash, RandomState},
+    net::IpAddr,
+    num::NonZeroU32,
+};
+
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter, clock::Clock};
+use planroom_protocol::{Code, Handle, Refusal};
+
+const SIGN_INS_BY_ADDRESS: Quota = quota(30, 30);
+const SIGN_INS_BY_HANDLE: Quota = quota(10, 5);
+const SENDS: Quota = quota(60, 300);
+const CONNECTIONS: Quota = quota(120, 240);
+const WRITES: Quota = quota(240, 600);
+
+/// Keys are hashed into this many counters a rate, which bounds memory whatever strangers send.
+const COUNTERS: u64 = 1 << 18;
+
+const fn quota(burst: u32, per_minute: u32) -> Quota {
+    Quota::per_minute(NonZeroU32::new(per_minute).unwrap())
+        .allow_burst(NonZeroU32::new(burst).unwrap())
+}
+
+pub struct Limits {
+    sign_ins_by_address: Rate,
+    sign_ins_by_handle: Rate,
+    sends: Rate,
+    connections: Rate,
+    writes: Rate,
+}
+
+impl Limits {
+    pub fn new(enabled: bool) -> Self {
+        let rate = |quota, what| Rate {
+            limiter: enabled.then(|| RateLimiter::keyed(quota)),
+            hasher: RandomState::new(),
+            what,
+        };
+        Self {
+            sign_ins_by_address: rate(SIGN_INS_BY_ADDRESS, "attempts from this address"),
+            sign_ins_by_handle: rate(SIGN_INS_BY_HANDLE, "attempts for this account"),
+            sends: rate(SENDS, "messages"),
+            connections: rate(CONNECTIONS, "connections"),
+            writes: rate(WRITES, "changes"),
+        }
+    }
+
+    /// Counts anything that a stranger can try: a sign-in, set-up, an invite.
+    pub fn sign_in_from(&self, address: IpAddr) -> Result<(), Refusal> {
+        match address.to_canonical() {
+            IpAddr::V4(address) => self.sign_ins_by_address.check(address),
+            // One subscriber has a whole /64.
+            IpAddr::V6(address) => self.sign_ins_by_address.check(address.to_bits() >> 64),
+        }
+    }
+
+    pub fn sign_in_as(&self, handle: &Handle) -> Result<(), Refusal> {
+        self.sign_ins_by_handle.check(handle)
+    }
+
+    pub fn send(&self, handle: &Handle) -> Result<(), Refusal> {
+        self.sends.check(handle)
+    }
+
+    pub fn connection(&self, handle: &Handle) -> Result<(), Refusal> {
+        self.connections.check(handle)
+    }
+
+    /// Every HTTP write is counted as its caller is identified.
+    pub fn write(&self, handle: &Handle) -> Result<(), Refusal> {
+        self.writes.check(handle)
+    }
+}
+
+struct Rate {
+    limiter: Option<DefaultKeyedRateLimiter<u64>>,
+    hasher: RandomState,
+    what: &'static str,
+}
+
+impl Rate {
+    fn check(&self, key: impl Hash) -> Result<(), Refusal> {
+        let Some(limiter) = &self.limiter else { return Ok(()) };
+        limiter.check_key(&(self.hasher.hash_one(key) % COUNTERS)).map_err(|until| {
+            let seconds = until.wait_time_from(limiter.clock().now()).as_secs() + 1;
+            Refusal {
+                code: Code::RateLimited,
+                message: format!("Too many {}. Try again in {seconds} s.", self.what),
+                retry_after: Some(seconds),
+            }
+        })
+    }
+}

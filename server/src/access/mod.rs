@@ -1,0 +1,9 @@
+//! Who is calling, whether they still may, and how often.
+
+mod caller;
+mod limits;
+mod watch;
+
+pub use caller::{Caller, TokenKind};
+pub use limits::Limits;
+pub use watch::Watch;

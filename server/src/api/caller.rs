@@ -1,0 +1,69 @@
+//! Finds out who signed a request, and applies the rules that hold for every route.
+
+use axum::{
+    extract::{FromRequestParts, OptionalFromRequestParts},
+    http::{HeaderValue, header, request::Parts},
+};
+use planroom_protocol::{Code, Refusal};
+use subtle::ConstantTimeEq;
+
+use super::site::{SESSION_COOKIE, Site, cookie};
+use crate::{
+    access::Caller,
+    app::App,
+    error::{Error, Result},
+    secret::hash_token,
+};
+
+impl FromRequestParts<App> for Caller {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Self> {
+        let writes = !parts.method.is_safe();
+        let caller = if let Some(authorization) = parts.headers.get(header::AUTHORIZATION)
+            && let Some(token) = bearer(authorization)
+        {
+            if is_admin_token(app, token) {
+                return Ok(Self::operator());
+            }
+            Self::authenticate(&app.database, token).await?
+        } else if let Some(secret) = cookie(&parts.headers, SESSION_COOKIE) {
+            if writes || parts.headers.contains_key(header::UPGRADE) {
+                Site::from_request_parts(parts, app).await?.require_own_origin()?;
+            }
+            Self::authenticate(&app.database, &secret).await?
+        } else {
+            let message = "Sign in, or send the header Authorization: Bearer TOKEN.";
+            return Err(Refusal::new(Code::Unauthorized, message).into());
+        };
+        if writes {
+            caller.require_writable()?;
+            app.limits.write(caller.handle()?)?;
+        }
+        Ok(caller)
+    }
+}
+
+/// For routes that strangers may call too. A session that has ended counts as none.
+impl OptionalFromRequestParts<App> for Caller {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &App) -> Result<Option<Self>> {
+        match <Self as FromRequestParts<App>>::from_request_parts(parts, app).await {
+            Err(Error::Refused(refusal)) if refusal.code == Code::Unauthorized => Ok(None),
+            other => other.map(Some),
+        }
+    }
+}
+
+/// Other schemes are left alone: a proxy in front may use Basic for itself.
+fn bearer(authorization: &HeaderValue) -> Option<&str> {
+    let (scheme, token) = authorization.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then_some(token.trim())
+}
+
+fn is_admin_token(app: &App, token: &str) -> bool {
+    // Comparing hashes hides the token's length too.
+    let matches = |admin: &str| bool::from(hash_token(admin).ct_eq(&hash_token(token)));
+    !token.is_empty() && app.settings.admin_token.as_ref().is_some_and(|it| matches(it.expose()))
+}

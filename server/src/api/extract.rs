@@ -1,0 +1,102 @@
+//! Reads bodies, paths and queries, and refuses bad ones in the API's own error format.
+
+use std::time::Duration;
+
+use axum::{
+    extract::{FromRequest, FromRequestParts, Request, rejection::PathRejection},
+    http::{StatusCode, request::Parts},
+    response::{IntoResponse, Response},
+};
+use bytes::Bytes;
+use planroom_protocol::{Refusal, json, limits};
+use serde::{Serialize, de::DeserializeOwned};
+
+use crate::error::{Error, Result};
+
+const BODY_DEADLINE: Duration = Duration::from_secs(60);
+/// A parser's message can quote the input.
+const CAUSE_CHARS: usize = 300;
+
+/// A body of UTF-8, of at most `limits::FRAME_BYTES`.
+pub struct Text(pub String);
+
+impl<S: Send + Sync> FromRequest<S> for Text {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let bytes = tokio::time::timeout(BODY_DEADLINE, Bytes::from_request(request, state))
+            .await
+            .map_err(|_| Refusal::invalid("The body did not arrive in time."))?
+            .map_err(|rejection| match rejection.status() {
+                StatusCode::PAYLOAD_TOO_LARGE => {
+                    Refusal::too_large(format!("A body has at most {} bytes.", limits::FRAME_BYTES))
+                }
+                _ => Refusal::invalid("The body broke off."),
+            })?;
+        let text = String::from_utf8(bytes.into());
+        Ok(Self(text.map_err(|_| Refusal::invalid("The body is not UTF-8."))?))
+    }
+}
+
+/// A JSON body, in or out. An empty body reads as `{}`.
+pub struct Json<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
+    type Rejection = Error;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let Text(text) = Text::from_request(request, state).await?;
+        let parsed = json::parse(if text.is_empty() { "{}" } else { &text });
+        Ok(Self(parsed.map_err(|error| invalid("body", &error.to_string()))?))
+    }
+}
+
+impl<T: Serialize> IntoResponse for Json<T> {
+    fn into_response(self) -> Response {
+        axum::Json(self.0).into_response()
+    }
+}
+
+/// A path's parameters. A malformed one names nothing, so it is not found.
+pub struct Path<T>(pub T);
+
+impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Path<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, state: &S) -> Result<Self> {
+        use axum::extract::path::ErrorKind::{DeserializeError, Message};
+        let rejection = match axum::extract::Path::from_request_parts(parts, state).await {
+            Ok(axum::extract::Path(value)) => return Ok(Self(value)),
+            Err(PathRejection::FailedToDeserializePathParams(rejection)) => rejection,
+            Err(other) => return Err(Error::Internal(other.into())),
+        };
+        Err(match rejection.into_kind() {
+            Message(message) | DeserializeError { message, .. } => Refusal::not_found(message),
+            _ => Refusal::not_found("There is nothing at this path."),
+        }
+        .into())
+    }
+}
+
+pub struct Query<T>(pub T);
+
+impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        let query = axum::extract::Query::try_from_uri(&parts.uri).map_err(|rejection| {
+            let text = rejection.body_text();
+            invalid("query", text.split_once(": ").map_or(&text, |(_, cause)| cause))
+        })?;
+        Ok(Self(query.0))
+    }
+}
+
+fn invalid(part: &str, cause: &str) -> Refusal {
+    let cause = cause.rsplit_once(" at line ").filter(|(own, _)| own.ends_with('.')).map_or_else(
+        || format!("The {part} is not valid: {cause}."),
+        // One of our own types refused its value, in a whole sentence.
+        |(own, _)| own.to_owned(),
+    );
+    Refusal::invalid(cause.chars().take(CAUSE_CHARS).collect::<String>())
+}

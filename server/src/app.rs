@@ -1,0 +1,59 @@
+//! Everything that one running server shares.
+
+use std::{ops::Deref, sync::Arc};
+
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+pub use crate::settings::Settings;
+use crate::{
+    access::{Limits, Watch},
+    cluster::Bus,
+    database::Database,
+    secret::Vault,
+};
+
+/// Cheap to clone.
+#[derive(Clone)]
+pub struct App(Arc<Shared>);
+
+pub struct Shared {
+    pub database: Database,
+    pub vault: Vault,
+    pub bus: Bus,
+    pub settings: Settings,
+    pub limits: Limits,
+    pub watch: Watch,
+    /// Cancelled when shutdown begins: take no new work, and finish what is under way.
+    pub draining: CancellationToken,
+    /// Cancelled when the time to drain is over: close sockets and stop.
+    pub closing: CancellationToken,
+    /// What shutdown waits for.
+    pub tasks: TaskTracker,
+}
+
+impl App {
+    pub fn new(database: Database, vault: Vault, bus: Bus, settings: Settings) -> Self {
+        let draining = CancellationToken::new();
+        let closing = CancellationToken::new();
+        let tasks = TaskTracker::new();
+        Self(Arc::new(Shared {
+            limits: Limits::new(settings.rate_limits),
+            watch: Watch::start(database.clone(), closing.clone()),
+            database,
+            vault,
+            bus,
+            settings,
+            draining,
+            closing,
+            tasks,
+        }))
+    }
+}
+
+impl Deref for App {
+    type Target = Shared;
+
+    fn deref(&self) -> &Shared {
+        &self.0
+    }
+}

@@ -1,0 +1,76 @@
+//! What the operator says about how the server is reached, and by whom.
+
+use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
+
+use clap::{ArgAction, Args, builder::BoolishValueParser};
+use ipnet::IpNet;
+use url::Url;
+
+use crate::secret::Secret;
+
+#[derive(Debug, Clone, Args)]
+pub struct Settings {
+    /// The address to listen on. 0.0.0.0:8787 lets other machines in.
+    #[arg(long, env = "PLANROOM_LISTEN", value_name = "ADDRESS", default_value = "127.0.0.1:8787")]
+    #[arg(value_parser = parse_listen)]
+    pub listen: SocketAddr,
+
+    /// What browsers type, sub-path included [default: each request's own origin]
+    #[arg(long, env = "PLANROOM_PUBLIC_URL", value_name = "URL", value_parser = parse_base_url)]
+    pub public_url: Option<Url>,
+
+    /// A bearer token that acts as instance admin, for provisioning
+    #[arg(long, env = "PLANROOM_ADMIN_TOKEN", value_name = "TOKEN", hide_env_values = true)]
+    #[arg(value_parser = parse_secret)]
+    pub admin_token: Option<Secret>,
+
+    /// `off` lifts the rates per user and per address, for load tests
+    #[arg(long, env = "PLANROOM_RATE_LIMITS", value_name = "on|off", default_value = "on")]
+    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    #[arg(hide_possible_values = true)]
+    pub rate_limits: bool,
+
+    /// Addresses or networks whose X-Forwarded-* headers count, separated by commas
+    #[arg(long, env = "PLANROOM_TRUSTED_PROXIES", value_name = "NETWORKS")]
+    #[arg(value_delimiter = ',', value_parser = parse_network)]
+    pub trusted_proxies: Vec<IpNet>,
+}
+
+impl Settings {
+    /// The path under which browsers see the app. It starts and ends with a slash.
+    pub fn base_path(&self) -> &str {
+        self.public_url.as_ref().map_or("/", Url::path)
+    }
+}
+
+fn parse_listen(text: &str) -> Result<SocketAddr, &'static str> {
+    let found = text.to_socket_addrs().ok().and_then(|all| all.min_by_key(SocketAddr::is_ipv6));
+    found.ok_or("expected a host and a port, such as 127.0.0.1:8787")
+}
+
+/// The result ends with a slash, so that joining a path keeps the sub-path.
+fn parse_base_url(text: &str) -> Result<Url, &'static str> {
+    let url = Url::parse(text).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    let mut url = url.ok_or("expected a URL that starts with http:// or https://")?;
+    if url.query().or(url.fragment()).or(url.password()).is_some() || !url.username().is_empty() {
+        return Err("expected a URL without a user, a query or a fragment");
+    }
+    // The path goes into HTML and into a cookie as it is.
+    if !url.path().chars().all(|c| c.is_ascii_alphanumeric() || "/-_.~%".contains(c)) {
+        return Err("expected a path of letters, digits and - _ . ~");
+    }
+    url.set_path(&format!("{}/", url.path().trim_end_matches('/')));
+    Ok(url)
+}
+
+/// It never fails, because clap would print the value.
+fn parse_secret(text: &str) -> Result<Secret, std::convert::Infallible> {
+    Ok(Secret::new(text.trim()))
+}
+
+fn parse_network(text: &str) -> Result<IpNet, &'static str> {
+    let text = text.trim();
+    text.parse()
+        .or_else(|_| text.parse::<IpAddr>().map(IpNet::from))
+        .map_err(|_| "expected an address or a network, such as 10.0.0.0/8")
+}
