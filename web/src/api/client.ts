@@ -1,0 +1,94 @@
+// Calls the HTTP API. Every failure is thrown as a `Refused`, with a message fit to show.
+
+import type { Code, Refusal } from "../protocol/generated";
+import { apiUrl } from "./address";
+
+/** Longer than any route takes but a connection test, which names its own limit. */
+const TIMEOUT_MS = 30_000;
+
+export class Refused extends Error implements Refusal {
+  readonly code: Code;
+  readonly retryAfter?: number;
+  /** The HTTP status, or 0 when no answer came. */
+  readonly status: number;
+
+  constructor(refusal: Refusal, status = 0) {
+    super(refusal.message);
+    this.code = refusal.code;
+    this.retryAfter = refusal.retryAfter;
+    this.status = status;
+  }
+}
+
+export function asRefused(error: unknown): Refused {
+  if (error instanceof Refused) return error;
+  const message = error instanceof Error ? error.message : String(error);
+  return new Refused({ code: "internal", message });
+}
+
+export type CallOptions = {
+  headers?: Record<string, string>;
+  timeoutMs?: number;
+};
+
+const unauthorizedListeners = new Set<(path: string) => void>();
+
+/** Hears of every 401, so that the session can ask for a new sign-in. */
+export function onUnauthorized(listener: (path: string) => void): () => void {
+  unauthorizedListeners.add(listener);
+  return () => unauthorizedListeners.delete(listener);
+}
+
+function parse(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+function isRefusal(body: unknown): body is Refusal {
+  return typeof body === "object" && body !== null && "code" in body && "message" in body;
+}
+
+async function exchange(path: string, init: RequestInit): Promise<[Response, string]> {
+  try {
+    const response = await fetch(apiUrl(path), init);
+    return [response, await response.text()];
+  } catch {
+    const message = init.signal?.aborted
+      ? "Planroom took too long to answer. Try again."
+      : "Planroom can’t be reached. Check your connection and try again.";
+    throw new Refused({ code: "unavailable", message });
+  }
+}
+
+async function call<T>(
+  method: string,
+  path: string,
+  body?: unknown,
+  { headers, timeoutMs = TIMEOUT_MS }: CallOptions = {},
+): Promise<T> {
+  const [response, text] = await exchange(path, {
+    method,
+    headers: body === undefined ? headers : { "Content-Type": "application/json", ...headers },
+    body: body === undefined ? undefined : JSON.stringify(body),
+    signal: AbortSignal.timeout(timeoutMs),
+  });
+  const answer = parse(text);
+  if (response.ok && (answer !== undefined || method !== "GET")) return answer as T;
+  if (response.status === 401) for (const listener of unauthorizedListeners) listener(path);
+  // Anything but our own JSON came from a proxy in front of the server.
+  const message = `Planroom isn’t answering (HTTP ${response.status}). Try again in a moment.`;
+  throw new Refused(isRefusal(answer) ? answer : { code: "unavailable", message }, response.status);
+}
+
+/** Paths are relative to `/api/v1`. */
+export const api = {
+  get: <T>(path: string): Promise<T> => call("GET", path),
+  post: <T = void>(path: string, body?: unknown, options?: CallOptions): Promise<T> =>
+    call("POST", path, body, options),
+  put: <T = void>(path: string, body: unknown): Promise<T> => call("PUT", path, body),
+  patch: <T = void>(path: string, body: unknown): Promise<T> => call("PATCH", path, body),
+  delete: (path: string): Promise<void> => call("DELETE", path),
+};

@@ -1,0 +1,59 @@
+// The sidebar's list of rooms, with archived ones apart.
+
+import { Archive, ChevronRight, Hash, Plus } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import type { RoomSummary } from "../protocol/generated";
+import { Button } from "../ui/Button";
+import { Loading } from "../ui/Spinner";
+import { NewRoomDialog } from "./NewRoom";
+import styles from "./RoomLinks.module.css";
+import { ROOMS_POLL_MS, useRooms } from "./rooms";
+import { SidebarHeading, SidebarLink } from "./Sidebar";
+
+export function RoomLinks(): ReactNode {
+  const { data, error } = useRooms(ROOMS_POLL_MS);
+  const [creating, setCreating] = useState(false);
+  const active = data?.rooms.filter((room) => !room.archived) ?? [];
+  const archived = data?.rooms.filter((room) => room.archived) ?? [];
+  return (
+    <>
+      <Button className={styles.create} icon={Plus} onClick={() => setCreating(true)}>
+        New room
+      </Button>
+      <NewRoomDialog open={creating} onOpenChange={setCreating} />
+      <SidebarHeading>Rooms</SidebarHeading>
+      {!data && !error && <Loading />}
+      {error?.code === "unavailable" && (
+        <p className={styles.note}>Can’t reach the server. Trying again…</p>
+      )}
+      {error && error.code !== "unavailable" && <p className={styles.note}>{error.message}</p>}
+      {data && active.length === 0 && <p className={styles.note}>No open rooms yet.</p>}
+      {active.map((room) => (
+        <RoomLink key={room.id} room={room} />
+      ))}
+      {archived.length > 0 && (
+        <details className={styles.archived}>
+          <summary>
+            Archived ({archived.length})
+            <ChevronRight size={12} />
+          </summary>
+          {archived.map((room) => (
+            <RoomLink key={room.id} room={room} />
+          ))}
+        </details>
+      )}
+    </>
+  );
+}
+
+function RoomLink({ room }: { room: RoomSummary }): ReactNode {
+  return (
+    <SidebarLink
+      href={`/rooms/${room.id}`}
+      icon={room.archived ? Archive : Hash}
+      label={room.title}
+    >
+      {room.busy && <span className={styles.busy} role="img" aria-label="Planner at work" />}
+    </SidebarLink>
+  );
+}

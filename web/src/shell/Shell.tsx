@@ -1,0 +1,68 @@
+// The frame around every signed-in screen: a sidebar, which is a drawer on a phone, and the screen.
+
+import { Dialog } from "radix-ui";
+import { type MouseEvent, type ReactNode, useState } from "react";
+import { useLocation } from "wouter";
+import { usePreference } from "../browser/preference";
+import { useIsPhone } from "../browser/viewport";
+import { Resizer } from "../ui/Resizer";
+import styles from "./Shell.module.css";
+import { Sidebar } from "./Sidebar";
+import { OpenSidebar } from "./SidebarButton";
+
+const WIDTH = { min: 200, usual: 244, max: 400 };
+
+type ShellProps = { navigation: ReactNode; children: ReactNode };
+
+export function Shell({ navigation, children }: ShellProps): ReactNode {
+  const phone = useIsPhone();
+  const [path] = useLocation();
+  const [width, setWidth] = usePreference<number>("sidebar-width", WIDTH.usual);
+  const [folded, setFolded] = usePreference<boolean>("sidebar-folded", false);
+  // The drawer belongs to the screen that it was opened on, so going elsewhere closes it.
+  const [drawerPath, setDrawerPath] = useState<string>();
+  if (drawerPath !== undefined && drawerPath !== path) setDrawerPath(undefined);
+
+  const docked = !phone && !folded;
+  const open = (): void => (phone ? setDrawerPath(path) : setFolded(false));
+  const closeDrawer = (): void => setDrawerPath(undefined);
+  function closeOnLink({ target }: MouseEvent): void {
+    if (target instanceof Element && target.closest("a")) closeDrawer();
+  }
+
+  return (
+    <div className={styles.shell}>
+      {docked && (
+        <nav className={styles.docked} aria-label="Sidebar">
+          <div className={styles.column} style={{ width }}>
+            <Sidebar onHide={() => setFolded(true)}>{navigation}</Sidebar>
+          </div>
+          <Resizer
+            label="Sidebar width"
+            pane="left"
+            width={width}
+            min={WIDTH.min}
+            max={WIDTH.max}
+            onResize={setWidth}
+          />
+        </nav>
+      )}
+      <Dialog.Root open={phone && drawerPath === path} onOpenChange={closeDrawer}>
+        <Dialog.Portal>
+          <Dialog.Overlay className={styles.scrim} />
+          <Dialog.Content
+            className={styles.drawer}
+            aria-describedby={undefined}
+            onClick={closeOnLink}
+          >
+            <Dialog.Title className="visually-hidden">Sidebar</Dialog.Title>
+            <Sidebar onHide={closeDrawer}>{navigation}</Sidebar>
+          </Dialog.Content>
+        </Dialog.Portal>
+      </Dialog.Root>
+      <main className={styles.screen}>
+        <OpenSidebar value={docked ? undefined : open}>{children}</OpenSidebar>
+      </main>
+    </div>
+  );
+}

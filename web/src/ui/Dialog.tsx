@@ -1,0 +1,64 @@
+// A modal dialog: centred on a desktop, a sheet on a phone. Its children mount only while open.
+
+import { X } from "lucide-react";
+import { Dialog as Radix } from "radix-ui";
+import { type ReactNode, useRef } from "react";
+import { Button } from "./Button";
+import { classes } from "./classes";
+import styles from "./Dialog.module.css";
+
+export type OpenProps = { open: boolean; onOpenChange: (open: boolean) => void };
+
+type DialogProps = {
+  open: boolean;
+  /** Unset: only its own content can end the dialog. */
+  onOpenChange?: (open: boolean) => void;
+  title: string;
+  description?: ReactNode;
+  wide?: boolean;
+  children: ReactNode;
+};
+
+export function Dialog({ open, onOpenChange, ...panel }: DialogProps): ReactNode {
+  return (
+    <Radix.Root open={open} onOpenChange={onOpenChange}>
+      <Radix.Portal>
+        <Radix.Overlay className={styles.scrim}>
+          <Panel {...panel} closable={onOpenChange !== undefined} />
+        </Radix.Overlay>
+      </Radix.Portal>
+    </Radix.Root>
+  );
+}
+
+type PanelProps = Omit<DialogProps, keyof OpenProps> & { closable: boolean };
+
+function Panel({ title, description, wide, closable, children }: PanelProps): ReactNode {
+  // Radix gives the focus back only to a trigger of its own, which these dialogs lack.
+  const opener = useRef(document.activeElement);
+  return (
+    <Radix.Content
+      className={classes(styles.dialog, wide && styles.wide)}
+      {...(description ? {} : { "aria-describedby": undefined })}
+      onCloseAutoFocus={() => opener.current instanceof HTMLElement && opener.current.focus()}
+    >
+      <div className={styles.heading}>
+        <Radix.Title className={styles.title}>{title}</Radix.Title>
+        {description && (
+          <Radix.Description className={styles.description}>{description}</Radix.Description>
+        )}
+      </div>
+      {children}
+      {closable && (
+        <Radix.Close asChild>
+          <Button className={styles.close} variant="ghost" size="sm" icon={X} aria-label="Close" />
+        </Radix.Close>
+      )}
+    </Radix.Content>
+  );
+}
+
+/** The row of buttons that ends a dialog or a form. */
+export function Actions({ children }: { children: ReactNode }): ReactNode {
+  return <div className={styles.actions}>{children}</div>;
+}

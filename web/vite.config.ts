@@ -1,0 +1,19 @@
+import react from "@vitejs/plugin-react";
+import { defineConfig } from "vitest/config";
+
+export default defineConfig({
+  // Relative, so that one build serves any sub-path: the server rewrites <base href="/">.
+  base: "./",
+  plugins: [react()],
+  build: {
+    // The content security policy allows no data: fonts.
+    assetsInlineLimit: 0,
+    modulePreload: { polyfill: false },
+    chunkSizeWarningLimit: 700,
+  },
+  server: {
+    // The Host header is kept, so that the server sees the page's Origin as its own.
+    proxy: { "/api": { target: "http://127.0.0.1:8787", ws: true, changeOrigin: false } },
+  },
+  test: { include: ["src/**/*.test.{ts,tsx}"] },
+});
