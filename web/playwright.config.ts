@@ -1,0 +1,21 @@
+import { defineConfig } from "@playwright/test";
+import { chromiumOptions } from "./e2e/fixtures/chromium";
+
+export default defineConfig({
+  testDir: "e2e",
+  workers: 1,
+  forbidOnly: !!process.env.CI,
+  // Generous, because tests wait on events and must hold on a loaded machine.
+  timeout: 120_000,
+  expect: { timeout: 20_000 },
+  reporter: "list",
+  use: {
+    launchOptions: chromiumOptions(),
+    viewport: { width: 1360, height: 860 },
+    locale: "en-US",
+    timezoneId: "UTC",
+    contextOptions: { reducedMotion: "reduce" },
+    actionTimeout: 30_000,
+    screenshot: "only-on-failure",
+  },
+});
