@@ -1,6 +1,6 @@
 // Asks before something that is hard to take back, runs it, and shows why it failed.
 
-import type { ReactNode } from "react";
+import { type ReactNode, useState } from "react";
 import { useAction } from "../api/action";
 import { Button } from "./Button";
 import { Actions, Dialog, type OpenProps } from "./Dialog";
@@ -22,6 +22,12 @@ export function ConfirmDialog(props: Confirmation & OpenProps): ReactNode {
       <Choice {...props} />
     </Dialog>
   );
+}
+
+/** For a component with several questions to ask: the dialog to render, and how to open it. */
+export function useConfirmation(): [ReactNode, (confirmation: Confirmation) => void] {
+  const [asked, ask] = useState<Confirmation>();
+  return [asked && <ConfirmDialog {...asked} open onOpenChange={() => ask(undefined)} />, ask];
 }
 
 function Choice(props: Confirmation & OpenProps): ReactNode {

@@ -34,6 +34,9 @@ export function Input({ className, ...rest }: ComponentProps<"input">): ReactNod
   return <input className={classes(styles.control, className)} {...useContext(Wiring)} {...rest} />;
 }
 
+/** Props for an Input that takes a name or an address, which no keyboard should correct. */
+export const VERBATIM = { autoCapitalize: "none", autoCorrect: "off", spellCheck: false } as const;
+
 /** The browser's own select, which is the best one on a phone. Its children are `<option>`s. */
 export function Select({ className, ...rest }: ComponentProps<"select">): ReactNode {
   return (

@@ -1,0 +1,109 @@
+// Makes, lists and revokes the links that let people into a room.
+
+import { Link2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../api/action";
+import { api } from "../api/client";
+import { useQuery } from "../api/query";
+import {
+  type CreatedInvite,
+  type InviteList,
+  limits,
+  type Role,
+  type RoomId,
+} from "../protocol/generated";
+import { useSession } from "../session/session";
+import { Button } from "../ui/Button";
+import { CopyField } from "../ui/CopyField";
+import { Form, Inline, Select } from "../ui/Field";
+import { DAY, formatRelative, HOUR, plural } from "../ui/format";
+import { List, Row, Section } from "../ui/List";
+import { Loaded } from "../ui/Loaded";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { ROLES, RoleSelect } from "./roles";
+
+const LIFETIMES = [HOUR, DAY, limits.INVITE_SECONDS, limits.INVITE_SECONDS_MAX];
+
+export function InviteLinks({ room }: { room: RoomId }): ReactNode {
+  const path = `/rooms/${room}/invites`;
+  const invites = useQuery<InviteList>(path);
+  const { loopbackOnly } = useSession().instance;
+  const [role, setRole] = useState<Role>("editor");
+  const [expiresIn, setExpiresIn] = useState<number>(limits.INVITE_SECONDS);
+  const [created, setCreated] = useState<CreatedInvite>();
+
+  const create = useAction(async () => {
+    setCreated(await api.post<CreatedInvite>(path, { role, expiresIn }));
+    await invites.refresh();
+  });
+  const revoke = useAction(async (id: string) => {
+    await api.delete(`${path}/${id}`);
+    if (created?.id === id) setCreated(undefined);
+    await invites.refresh();
+  });
+
+  const description = `Anyone with the link can make an account, then ${ROLES[role].can}.`;
+  return (
+    <Section level={3} title="Invite with a link" description={description}>
+      {loopbackOnly && <LoopbackNotice />}
+      <Form onSubmit={create.run}>
+        <Inline>
+          <Select
+            aria-label="Link lasts"
+            value={expiresIn}
+            onChange={(event) => setExpiresIn(Number(event.target.value))}
+          >
+            {LIFETIMES.map((seconds) => (
+              <option key={seconds} value={seconds}>
+                For {seconds < DAY ? plural(seconds / HOUR, "hour") : plural(seconds / DAY, "day")}
+              </option>
+            ))}
+          </Select>
+          <RoleSelect label="Role from the link" value={role} onChange={setRole} />
+          <Button type="submit" busy={create.pending}>
+            Create link
+          </Button>
+        </Inline>
+      </Form>
+      <ErrorNotice error={create.error ?? revoke.error} />
+      {created && (
+        <CopyField label="Invite link" value={created.url} hint="It is shown only this once." />
+      )}
+      <Loaded query={invites}>
+        {({ invites }) =>
+          invites.length > 0 && (
+            <List label="Open invites">
+              {invites.map(({ id, role, invitedBy, uses, expiresAt }) => (
+                <Row
+                  key={id}
+                  lead={<Link2 size={16} />}
+                  title={`${ROLES[role].name} link`}
+                  detail={`By ${invitedBy} · ${uses} joined · expires ${formatRelative(expiresAt)}`}
+                >
+                  <Button size="sm" variant="ghost" onClick={() => revoke.run(id)}>
+                    Revoke
+                  </Button>
+                </Row>
+              ))}
+            </List>
+          )
+        }
+      </Loaded>
+    </Section>
+  );
+}
+
+function LoopbackNotice(): ReactNode {
+  return (
+    <Notice tone="warning">
+      <p>
+        <strong>Only this machine can reach the server</strong>, so a link won’t open for others.
+      </p>
+      <p>
+        To share it on your network, restart with <code>PLANROOM_LISTEN=0.0.0.0:8787</code> and open
+        it by this machine’s network address. Or put it behind a proxy and set{" "}
+        <code>PLANROOM_PUBLIC_URL</code>.
+      </p>
+    </Notice>
+  );
+}

@@ -1,0 +1,28 @@
+// Who is in a room, and how others get in.
+
+import type { ReactNode } from "react";
+import type { Handle, RoomInfo } from "../protocol/generated";
+import { useMe } from "../session/session";
+import { Dialog, type OpenProps } from "../ui/Dialog";
+import { plural } from "../ui/format";
+import { Notice } from "../ui/Notice";
+import { InviteLinks } from "./InviteLinks";
+import { MemberList } from "./MemberList";
+import { isRoomAdmin } from "./roles";
+
+type MembersDialogProps = OpenProps & { room: RoomInfo; online: Handle[] };
+
+export function MembersDialog({ room, online, ...dialog }: MembersDialogProps): ReactNode {
+  const admin = isRoomAdmin(room, useMe().handle);
+  const description = `${plural(room.members.length, "member")} in ${room.title}`;
+  return (
+    <Dialog {...dialog} wide title="Members" description={description}>
+      <MemberList room={room} online={online} admin={admin} />
+      {admin ? (
+        <InviteLinks room={room.id} />
+      ) : (
+        <Notice>To bring someone in or change a role, ask one of the room’s admins.</Notice>
+      )}
+    </Dialog>
+  );
+}
