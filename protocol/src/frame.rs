@@ -116,12 +116,23 @@ pub enum Broadcast {
     },
     #[serde(rename = "room:info")]
     Info { room: RoomInfo, seq: Seq },
+    /// Something that is read over HTTP has changed. After `chat:history`, any of it may have.
+    #[serde(rename = "room:changed")]
+    Changed { topic: Topic, seq: Seq },
     /// Everyone who has the room open.
     #[serde(rename = "presence:state")]
     Presence { online: Vec<Handle> },
     /// Repeats every few seconds while a member types.
     #[serde(rename = "presence:typing")]
     Typing { handle: Handle },
+}
+
+/// A part of a room that is too large to broadcast.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum Topic {
+    /// The plan's revisions.
+    History,
 }
 
 /// A room as of `seq`.

@@ -10,6 +10,7 @@ pub mod cluster;
 pub mod database;
 pub mod error;
 pub mod harness;
+pub mod outbox;
 pub mod room;
 pub mod secret;
 pub mod settings;

@@ -174,7 +174,12 @@ replayed?: boolean, };
 /**
  * What the server tells the sockets of a room.
  */
-export type Broadcast = { "kind": "chat:history" } & History | { "kind": "chat:message", entry: Entry, seq: number, } | { "kind": "chat:delta", id: EntryId, at: number, text: string, } | { "kind": "chat:tool", entry: EntryId, activity: Activity, seq: number, } | { "kind": "chat:state", busy: boolean, turn?: TurnState, seq: number, } | { "kind": "chat:queue", waiting: Array<Waiting>, seq: number, } | { "kind": "chat:owner", owner?: Owner, seq: number, } | { "kind": "room:info", room: RoomInfo, seq: number, } | { "kind": "presence:state", online: Array<Handle>, } | { "kind": "presence:typing", handle: Handle, };
+export type Broadcast = { "kind": "chat:history" } & History | { "kind": "chat:message", entry: Entry, seq: number, } | { "kind": "chat:delta", id: EntryId, at: number, text: string, } | { "kind": "chat:tool", entry: EntryId, activity: Activity, seq: number, } | { "kind": "chat:state", busy: boolean, turn?: TurnState, seq: number, } | { "kind": "chat:queue", waiting: Array<Waiting>, seq: number, } | { "kind": "chat:owner", owner?: Owner, seq: number, } | { "kind": "room:info", room: RoomInfo, seq: number, } | { "kind": "room:changed", topic: Topic, seq: number, } | { "kind": "presence:state", online: Array<Handle>, } | { "kind": "presence:typing", handle: Handle, };
+
+/**
+ * A part of a room that is too large to broadcast.
+ */
+export type Topic = "history";
 
 /**
  * A room as of `seq`.
