@@ -14,3 +14,4 @@ pub mod outbox;
 pub mod room;
 pub mod secret;
 pub mod settings;
+pub mod turn;

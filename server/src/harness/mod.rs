@@ -3,7 +3,19 @@
 //! A harness knows nothing of rooms. It gets a [`Prompt`], and reaches the room only through its
 //! [`Host`], which dies with the turn's fence.
 
+pub mod check;
+pub mod context;
+mod conversation;
+mod fault;
 mod host;
+mod http;
+pub mod limits;
+mod openai;
+mod reply;
+mod sse;
+mod steps;
+
+use std::time::Duration;
 
 use async_trait::async_trait;
 pub use host::{Event, Host};
@@ -18,7 +30,7 @@ pub trait Harness: Send {
 
 /// Makes a harness ready. It spends nothing: the credential comes from [`Host::authorize`].
 pub async fn open(endpoint: Endpoint) -> Result<Box<dyn Harness>, Failure> {
-    Err(Failure::Other(endpoint.model))
+    Ok(Box::new(steps::StepLoop::new(endpoint)))
 }
 
 /// Where a model is, and what it can take.
@@ -28,6 +40,8 @@ pub struct Endpoint {
     pub base_url: String,
     pub model: String,
     pub context_tokens: Option<u32>,
+    /// How long the model may write nothing: [`limits::SILENCE`] unless the operator says otherwise.
+    pub silence: Duration,
 }
 
 /// All that a model is given at the start of a turn.

@@ -1,9 +1,11 @@
 //! Secrets: a type that cannot be printed, encryption at rest, and hashed tokens.
 
+mod scrub;
 mod token;
 mod vault;
 
 use planroom_protocol::{Refusal, limits};
+pub use scrub::Scrubber;
 use secrecy::{ExposeSecret, SecretString};
 pub use token::{hash_token, new_token};
 pub use vault::{Sealed, Vault};

@@ -1,0 +1,63 @@
+//! How much fits a model's context. Every model counts tokens its own way, so sizes are in bytes.
+
+use std::borrow::Cow;
+
+use super::{Message, ToolCall, ToolResult, ToolSpec};
+
+/// Assumed when a provider names no context size.
+pub const DEFAULT_TOKENS: u32 = 32_768;
+/// Opens a history whose start was dropped.
+pub const CUT_NOTICE: &str = "Planroom: Earlier messages were left out to fit your context.";
+/// What a chat template puts around a message, a tool or a call.
+pub const FRAMING_BYTES: usize = 24;
+
+const GAP: &str = " [… cut to fit the context …] ";
+const REPLY_TOKENS_MAX: usize = 8_192;
+/// About right for English.
+const TYPICAL_TOKEN_BYTES: usize = 4;
+/// About right for code and for Chinese, so it errs on the safe side for prose.
+const DENSE_TOKEN_BYTES: usize = 3;
+
+/// How many bytes of prompt leave room for a reply.
+pub fn prompt_bytes(context_tokens: Option<u32>) -> usize {
+    let tokens = context_tokens.unwrap_or(DEFAULT_TOKENS) as usize;
+    (tokens - (tokens / 4).min(REPLY_TOKENS_MAX)).saturating_mul(DENSE_TOKEN_BYTES)
+}
+
+pub fn estimate_tokens(bytes: usize) -> u64 {
+    bytes.div_ceil(TYPICAL_TOKEN_BYTES) as u64
+}
+
+pub fn tools_bytes(tools: &[ToolSpec]) -> usize {
+    let bytes = |tool: &ToolSpec| {
+        FRAMING_BYTES + tool.name.len() + tool.description.len() + tool.parameters.to_string().len()
+    };
+    tools.iter().map(bytes).sum()
+}
+
+pub fn message_bytes(message: &Message) -> usize {
+    FRAMING_BYTES
+        + match message {
+            Message::User(text) => text.len(),
+            Message::Assistant { text, tools } => {
+                text.len() + tools.iter().map(call_bytes).sum::<usize>()
+            }
+        }
+}
+
+fn call_bytes((call, result): &(ToolCall, ToolResult)) -> usize {
+    let (Ok(result) | Err(result)) = result;
+    let arguments = call.arguments.as_ref().map_or(0, |arguments| arguments.to_string().len());
+    2 * FRAMING_BYTES + call.name.len() + arguments + result.len()
+}
+
+/// `text` in at most `bytes`, without its middle. What is left always says that it was cut.
+pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
+    if text.len() <= bytes.max(GAP.len()) {
+        return text.into();
+    }
+    let half = bytes.saturating_sub(GAP.len()) / 2;
+    let head = &text[..text.floor_char_boundary(half)];
+    let tail = &text[text.ceil_char_boundary(text.len() - half)..];
+    format!("{head}{GAP}{tail}").into()
+}

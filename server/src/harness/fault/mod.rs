@@ -1,0 +1,146 @@
+//! Why a request to a model failed, what can be done about it, and how the room is told.
+
+mod complaint;
+
+use std::{
+    error::Error,
+    time::{Duration, SystemTime},
+};
+
+use complaint::Complaint;
+use reqwest::{StatusCode, header::HeaderMap};
+
+use super::{Failure, limits};
+use crate::secret::Scrubber;
+
+/// It may hold a key until [`Fault::into_failure`] has scrubbed it, so it cannot be printed.
+pub struct Fault {
+    pub kind: Kind,
+    cause: String,
+    /// The provider's or the network's own words.
+    quote: String,
+    remedy: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Kind {
+    /// The same request may succeed later, at a time that the provider may have named.
+    Passing(Option<Duration>),
+    Unauthorized,
+    /// The prompt is too long for the model.
+    Overflow,
+    /// The endpoint does not know the field that asks for token counts.
+    CountsRefused,
+    ToolsRefused,
+    Lasting,
+}
+
+impl Fault {
+    pub fn new(cause: impl Into<String>) -> Self {
+        Self {
+            kind: Kind::Lasting,
+            cause: cause.into(),
+            quote: String::new(),
+            remedy: String::new(),
+        }
+    }
+
+    pub fn remedy(self, remedy: impl Into<String>) -> Self {
+        Self { remedy: remedy.into(), ..self }
+    }
+
+    pub fn past_limit(what: &str, bytes: usize) -> Self {
+        Self::new(format!("{what} went past the limit of {} KiB.", bytes >> 10))
+    }
+
+    pub fn silence(limit: Duration) -> Self {
+        Self::new(format!("The model was silent for {limit:?}."))
+    }
+
+    pub fn cut_short() -> Self {
+        let cause = "The connection to the model closed before its answer was finished.";
+        Self { kind: Kind::Passing(None), ..Self::new(cause) }
+    }
+
+    pub fn redirect(target: &str) -> Self {
+        Self { quote: target.to_owned(), ..Self::new("The endpoint redirects to another address.") }
+            .remedy("A key is never sent on. An admin can make that the provider's address.")
+    }
+
+    pub fn transport(error: &reqwest::Error) -> Self {
+        let root = std::iter::successors(Some(error as &dyn Error), |&error| error.source()).last();
+        let quote = root.map(ToString::to_string).unwrap_or_default();
+        if !error.is_connect() {
+            return Self { quote, ..Self::cut_short() };
+        }
+        let kind = if quote.contains("certificate") { Kind::Lasting } else { Kind::Passing(None) };
+        let place = error.url().map(|url| format!(" at {}", url.origin().ascii_serialization()));
+        let cause = format!("The model could not be reached{}.", place.unwrap_or_default());
+        Self { kind, quote, ..Self::new(cause) }
+            .remedy("Check the address, and that the model's server is running.")
+    }
+
+    /// A response whose status is an error.
+    pub fn refused(status: StatusCode, headers: &HeaderMap, body: &str) -> Self {
+        let complaint = Complaint::read(body);
+        let (kind, cause, remedy) = complaint.judge(Some(status.as_u16()));
+        let cause = format!("{cause} (HTTP {}).", status.as_u16());
+        let fault = Self { kind, quote: complaint.message, ..Self::new(cause) }.remedy(remedy);
+        match (kind, retry_after(headers)) {
+            (Kind::Passing(_), Some(wait)) if wait > limits::RETRY_AFTER => {
+                Self { kind: Kind::Lasting, ..fault }
+                    .remedy(format!("It asks for a wait of {} seconds.", wait.as_secs()))
+            }
+            (Kind::Passing(_), wait) => Self { kind: Kind::Passing(wait), ..fault },
+            _ => fault,
+        }
+    }
+
+    /// An error inside a response whose status was success.
+    pub fn reported(body: &str) -> Self {
+        let complaint = Complaint::read(body);
+        let (kind, cause, remedy) = complaint.judge(complaint.status);
+        Self { kind, quote: complaint.message, ..Self::new(format!("{cause}.")) }.remedy(remedy)
+    }
+
+    /// A response that is not what was `expected` at all, such as a web page.
+    pub fn unreadable(expected: &str, body: &str) -> Self {
+        let cause = format!("The endpoint sent something other than {expected}.");
+        Self { quote: Complaint::read(body).message, ..Self::new(cause) }
+            .remedy("Check the provider's address, which usually ends in /v1.")
+    }
+
+    pub fn into_failure(self, scrubber: &Scrubber) -> Failure {
+        // Scrubbed before it is cut, or the cut could leave half a key.
+        let quote = one_line(&scrubber.error(&self.quote));
+        let mut text = self.cause;
+        if !quote.is_empty() {
+            text = format!("{}: “{quote}”", text.trim_end_matches('.'));
+        }
+        let text = format!("{text} {}", self.remedy).trim_end().to_owned();
+        match self.kind {
+            Kind::Unauthorized => Failure::Unauthorized(text),
+            _ => Failure::Other(text),
+        }
+    }
+}
+
+fn one_line(text: &str) -> String {
+    let words: Vec<&str> = text.split_whitespace().collect();
+    let line = words.join(" ").replace(char::is_control, "\u{fffd}");
+    match line.char_indices().nth(limits::QUOTE_CHARS) {
+        Some((end, _)) => format!("{}…", &line[..end]),
+        None => line,
+    }
+}
+
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name| headers.get(name)?.to_str().ok();
+    let seconds = |text: &str| Duration::try_from_secs_f64(text.trim().parse().ok()?).ok();
+    header("retry-after-ms").and_then(seconds).map(|wait| wait / 1_000).or_else(|| {
+        let text = header("retry-after")?;
+        seconds(text).or_else(|| {
+            httpdate::parse_http_date(text).ok()?.duration_since(SystemTime::now()).ok()
+        })
+    })
+}

@@ -1,0 +1,112 @@
+//! Puts tool calls together from fragments, whose `index` and `id` cannot be trusted alone.
+
+use serde::de::IgnoredAny;
+use serde_json::{Map, Value};
+
+use crate::harness::{fault::Fault, limits, reply::WrittenCall};
+
+/// Gemini refuses the next step unless the thought signature in this field comes back.
+const ECHOED: &str = "extra_content";
+
+#[derive(Default)]
+pub struct Calls(Vec<Draft>);
+
+#[derive(Default)]
+struct Draft {
+    index: Option<u64>,
+    call: WrittenCall,
+    echo: Map<String, Value>,
+}
+
+impl Calls {
+    /// Takes a fragment, which `follows` another of the same chunk. Returns the bytes it added.
+    pub fn push(&mut self, fragment: &Value, follows: bool) -> Result<usize, Fault> {
+        let index = fragment["index"].as_u64();
+        let piece = WrittenCall {
+            id: fragment["id"].as_str().unwrap_or_default().to_owned(),
+            name: fragment["function"]["name"].as_str().unwrap_or_default().to_owned(),
+            arguments: match &fragment["function"]["arguments"] {
+                Value::Null => String::new(),
+                Value::String(text) => text.clone(),
+                object => object.to_string(),
+            },
+        };
+        let echo = fragment.get(ECHOED).filter(|echo| !echo.is_null());
+        if piece == WrittenCall::default() && echo.is_none() {
+            return Ok(0);
+        }
+        let known = self.continued(index, &piece, follows);
+        if known.is_none() {
+            if self.0.len() == limits::STEP_CALLS {
+                let limit = limits::STEP_CALLS;
+                return Err(Fault::new(format!("The model called over {limit} tools at once.")));
+            }
+            self.0.push(Draft { index, ..Draft::default() });
+        }
+        let at = known.unwrap_or(self.0.len() - 1);
+        let draft = &mut self.0[at];
+        draft.echo.extend(echo.map(|echo| (ECHOED.to_owned(), echo.clone())));
+        draft.extend(piece)
+    }
+
+    pub fn finish(self) -> (Vec<WrittenCall>, Vec<Map<String, Value>>) {
+        let drafts = self.0.into_iter().filter(|draft| draft.call != WrittenCall::default());
+        drafts.map(|draft| (draft.call, draft.echo)).unzip()
+    }
+
+    /// Which call `piece` is more of, unless it starts one.
+    fn continued(&self, index: Option<u64>, piece: &WrittenCall, follows: bool) -> Option<usize> {
+        let at_index = |draft: &Draft| index.is_none() || draft.index == index;
+        let same_id = |draft: &Draft| !piece.id.is_empty() && draft.call.id == piece.id;
+        let found = (self.0.iter().rposition(|draft| at_index(draft) && same_id(draft)))
+            .or_else(|| self.0.iter().rposition(at_index));
+        // Only a name starts a call: some servers give each fragment a new id or index.
+        if piece.name.is_empty() {
+            return found.or(self.0.len().checked_sub(1).filter(|_| piece.id.is_empty()));
+        }
+        found.filter(|&at| {
+            let known = &self.0[at].call;
+            let other_id = !piece.id.is_empty() && !known.id.is_empty() && piece.id != known.id;
+            let starts = if known.name.is_empty() {
+                false
+            } else if known.arguments.trim().is_empty() {
+                other_id || (known.name != piece.name && (follows || !piece.arguments.is_empty()))
+            } else {
+                (other_id
+                    || known.name != piece.name
+                    || piece.arguments.trim_start().starts_with('{'))
+                    && (is_whole(&known.arguments) || (other_id && known.name != piece.name))
+            };
+            !starts
+        })
+    }
+}
+
+impl Draft {
+    fn extend(&mut self, piece: WrittenCall) -> Result<usize, Fault> {
+        let call = &mut self.call;
+        let before = call.name.len() + call.arguments.len();
+        if call.id.is_empty() {
+            call.id = piece.id;
+        }
+        // A name comes once, again with each fragment, or in pieces.
+        if piece.name.starts_with(&call.name) {
+            call.name = piece.name;
+        } else {
+            call.name.push_str(&piece.name);
+        }
+        // Some gateways open with empty arguments, and then send the real ones.
+        if call.arguments == "{}" && piece.arguments.starts_with('{') {
+            call.arguments.clear();
+        }
+        call.arguments.push_str(&piece.arguments);
+        if call.arguments.len() > limits::ARGUMENT_BYTES {
+            return Err(Fault::past_limit("A tool call's arguments", limits::ARGUMENT_BYTES));
+        }
+        Ok((call.name.len() + call.arguments.len()).saturating_sub(before))
+    }
+}
+
+fn is_whole(arguments: &str) -> bool {
+    arguments.trim_end().ends_with('}') && serde_json::from_str::<IgnoredAny>(arguments).is_ok()
+}

@@ -1,0 +1,98 @@
+//! OpenAI's chat completions, as the many endpoints that imitate it really speak them.
+
+mod calls;
+mod chunks;
+pub mod models;
+mod request;
+mod surrogates;
+mod thinking;
+
+use chunks::Chunks;
+use reqwest::{Method, RequestBuilder, Response, header};
+use tokio::time::timeout;
+
+use super::{
+    Endpoint, conversation::Conversation, fault::Fault, http, limits, reply::Output, sse::Framer,
+};
+use crate::secret::Secret;
+
+/// A response under way. Dropping it closes the connection, which stops the model.
+pub struct Answer {
+    response: Response,
+    framer: Framer,
+    chunks: Chunks,
+    /// Waits behind the output that came before it.
+    fault: Option<Fault>,
+}
+
+pub async fn ask(
+    endpoint: &Endpoint,
+    conversation: &Conversation,
+    key: Option<&Secret>,
+    with_counts: bool,
+) -> Result<Answer, Fault> {
+    let address = format!("{}/chat/completions", endpoint.base_url.trim_end_matches('/'));
+    let request = authorized(Method::POST, &address, key)?
+        .header(header::ACCEPT, "text/event-stream, application/json")
+        .json(&request::body(&endpoint.model, conversation, with_counts));
+    let response = http::send(request).await?;
+    Ok(Answer { response, framer: Framer::default(), chunks: Chunks::default(), fault: None })
+}
+
+fn authorized(
+    method: Method,
+    address: &str,
+    key: Option<&Secret>,
+) -> Result<RequestBuilder, Fault> {
+    let request = http::request(method, address)?;
+    Ok(match key {
+        Some(key) => request.bearer_auth(key.expose()),
+        None => request,
+    })
+}
+
+impl Answer {
+    /// Waits for real output: comments and empty chunks do not end the wait.
+    pub async fn next(&mut self) -> Result<Output, Fault> {
+        loop {
+            if let Some(output) = self.chunks.pop() {
+                return Ok(output);
+            }
+            if let Some(fault) = self.fault.take() {
+                return Err(fault);
+            }
+            if !self.chunks.is_finished() {
+                self.fault = self.read().await.err();
+            } else if !matches!(timeout(limits::TRAILER, self.read_trailer()).await, Ok(Ok(()))) {
+                // The answer is whole. Only its token counts are missing.
+                self.fault = self.chunks.close().err();
+            }
+        }
+    }
+
+    async fn read_trailer(&mut self) -> Result<(), reqwest::Error> {
+        while !self.chunks.has_output() && self.fault.is_none() {
+            let bytes = self.response.chunk().await?;
+            self.fault = self.take(bytes.as_deref()).err();
+        }
+        Ok(())
+    }
+
+    async fn read(&mut self) -> Result<(), Fault> {
+        let bytes = self.response.chunk().await.map_err(|error| Fault::transport(&error))?;
+        self.take(bytes.as_deref())
+    }
+
+    /// Takes more of the body, or its end.
+    fn take(&mut self, bytes: Option<&[u8]>) -> Result<(), Fault> {
+        match bytes {
+            Some(bytes) => {
+                self.framer.push(bytes)?.into_iter().try_for_each(|it| self.chunks.push(it))
+            }
+            None => {
+                self.framer.finish().into_iter().try_for_each(|frame| self.chunks.push(frame))?;
+                self.chunks.close()
+            }
+        }
+    }
+}

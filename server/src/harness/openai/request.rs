@@ -1,0 +1,81 @@
+//! The body of a request, in the form that the strictest endpoints accept.
+
+use serde_json::{Map, Value, json};
+
+use crate::harness::{
+    Message, ToolCall, ToolResult, ToolSpec,
+    conversation::{Conversation, Echo},
+};
+
+/// Mistral's models refuse a member's words straight after a tool's result.
+const AFTER_TOOLS: &str = "(My turn ended here.)";
+
+/// Sets no temperature and no length: reasoning models refuse the usual fields for them.
+pub fn body(model: &str, conversation: &Conversation, with_counts: bool) -> Value {
+    let mut messages = vec![json!({"role": "system", "content": conversation.system})];
+    for (message, echo) in &conversation.messages {
+        match message {
+            Message::User(text) => {
+                if messages.last().is_some_and(|last| last["role"] == "tool") {
+                    messages.push(json!({"role": "assistant", "content": AFTER_TOOLS}));
+                }
+                messages.push(json!({"role": "user", "content": text}));
+            }
+            Message::Assistant { text, tools } => {
+                messages.push(assistant(text, tools, echo));
+                messages.extend(tools.iter().map(result));
+            }
+        }
+    }
+    let mut body = json!({"model": model, "stream": true, "messages": messages});
+    if !conversation.tools.is_empty() {
+        body["tools"] = conversation.tools.iter().map(tool).collect();
+    }
+    if with_counts {
+        body["stream_options"] = json!({"include_usage": true});
+    }
+    body
+}
+
+fn assistant(text: &str, tools: &[(ToolCall, ToolResult)], echo: &Echo) -> Value {
+    let mut message = Value::Object(echo.message.clone());
+    message["role"] = "assistant".into();
+    message["content"] = Some(text).filter(|text| !text.trim().is_empty()).into();
+    if !tools.is_empty() {
+        let echoes = echo.calls.iter().cloned().chain(std::iter::repeat_with(Map::new));
+        message["tool_calls"] =
+            tools.iter().zip(echoes).map(|((it, _), echo)| call(it, echo)).collect();
+    }
+    message
+}
+
+fn call(call: &ToolCall, echo: Map<String, Value>) -> Value {
+    // Servers parse the history's arguments and check its names, so what was broken goes back tidy.
+    let arguments = call.arguments.as_ref().ok().filter(|arguments| arguments.is_object());
+    let arguments = arguments.map_or_else(|| "{}".to_owned(), Value::to_string);
+    let tidy = |c: char| if c.is_ascii_alphanumeric() || c == '-' { c } else { '_' };
+    let name: String = call.name.chars().map(tidy).take(64).collect();
+    let name = if name.is_empty() { "unnamed" } else { &name };
+    let mut written = Value::Object(echo);
+    written["id"] = call.id.as_str().into();
+    written["type"] = "function".into();
+    written["function"] = json!({"name": name, "arguments": arguments});
+    written
+}
+
+fn result((call, result): &(ToolCall, ToolResult)) -> Value {
+    let content = match result {
+        Ok(text) if text.is_empty() => "(empty)".to_owned(),
+        Ok(text) => text.clone(),
+        Err(cause) => format!("Error: {cause}"),
+    };
+    json!({"role": "tool", "tool_call_id": call.id, "content": content})
+}
+
+fn tool(tool: &ToolSpec) -> Value {
+    let ToolSpec { name, description, parameters } = tool;
+    json!({
+        "type": "function",
+        "function": {"name": name, "description": description, "parameters": parameters},
+    })
+}

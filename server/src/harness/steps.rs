@@ -1,0 +1,230 @@
+//! The tool loop: ask the model, show its text, run the tools that it calls, and ask again.
+//!
+//! Authorisation, retries, scrubbing, counting and limits are all here. A provider's protocol only
+//! turns a [`Conversation`] into a request, and the response into [`Output`]s.
+
+use std::{collections::HashSet, time::Duration};
+
+use async_trait::async_trait;
+use planroom_protocol::{ProviderKind, Usage, json};
+use serde_json::Value;
+use tokio::time::{sleep, timeout};
+
+use super::{
+    Endpoint, Failure, Harness, Host, Message, Prompt, ToolCall,
+    context::estimate_tokens,
+    conversation::Conversation,
+    fault::{Fault, Kind},
+    limits, openai,
+    reply::{End, Finish, Output, WrittenCall},
+};
+use crate::secret::{Scrubber, Secret};
+
+pub struct StepLoop {
+    endpoint: Endpoint,
+    /// Retries, and goes on without tools if it must. A connection test does neither.
+    persists: bool,
+    asks_for_counts: bool,
+    overflows: u32,
+    text_bytes: usize,
+}
+
+/// One request to the model, and what has come of it.
+struct Attempt {
+    scrubber: Scrubber,
+    text: String,
+    output_bytes: usize,
+}
+
+#[async_trait]
+impl Harness for StepLoop {
+    async fn run(&mut self, prompt: Prompt, host: Host) -> Result<(), Failure> {
+        let mut conversation = Conversation::new(prompt, self.endpoint.context_tokens);
+        let mut ids = HashSet::new();
+        (self.overflows, self.text_bytes) = (0, 0);
+        for step in 0..limits::STEPS {
+            let (Attempt { scrubber, text, .. }, end) = self.step(&mut conversation, &host).await?;
+            check_finish(end.finish)?;
+            if end.calls.is_empty() {
+                let mute = step == 0 && text.trim().is_empty();
+                return if mute { fail("The model answered with no text.") } else { Ok(()) };
+            }
+            let mut tools = Vec::new();
+            for written in end.calls {
+                let call = read_call(&written, &scrubber, &mut ids);
+                tools.push((call.clone(), host.tool(call).await?));
+            }
+            conversation.push(Message::Assistant { text, tools }, end.echo);
+        }
+        fail(format!("The Planner reached the limit of {} steps. Ask it to go on.", limits::STEPS))
+    }
+}
+
+impl StepLoop {
+    pub fn new(endpoint: Endpoint) -> Self {
+        Self { endpoint, persists: true, asks_for_counts: true, overflows: 0, text_bytes: 0 }
+    }
+
+    /// A loop that reports the first failure as it is.
+    pub fn impatient(endpoint: Endpoint) -> Self {
+        Self { persists: false, ..Self::new(endpoint) }
+    }
+
+    async fn step(
+        &mut self,
+        conversation: &mut Conversation,
+        host: &Host,
+    ) -> Result<(Attempt, End), Failure> {
+        let mut retries = 0;
+        loop {
+            let key = host.authorize(estimate_tokens(conversation.bytes())).await?;
+            let scrubber = Scrubber::new(key.as_ref());
+            let mut attempt = Attempt { scrubber, text: String::new(), output_bytes: 0 };
+            let outcome = self.ask(conversation, key.as_ref(), &mut attempt, host).await?;
+            let held = attempt.scrubber.finish();
+            attempt.show(held, host).await?;
+            let fault = match outcome {
+                Ok(end) => return Ok((attempt, end)),
+                Err(fault) => fault,
+            };
+            let untouched = attempt.output_bytes == 0;
+            match untouched.then(|| self.recover(fault.kind, conversation, &mut retries)).flatten()
+            {
+                Some(pause) => sleep(pause).await,
+                None => return Err(fault.into_failure(&attempt.scrubber)),
+            }
+        }
+    }
+
+    /// Changes what another try needs, and says how long to wait. `None` gives up.
+    fn recover(
+        &mut self,
+        kind: Kind,
+        conversation: &mut Conversation,
+        retries: &mut u32,
+    ) -> Option<Duration> {
+        match kind {
+            Kind::Passing(asked) if self.persists && *retries < limits::RETRIES => {
+                let pause = limits::RETRY_PAUSE * (1 << *retries);
+                *retries += 1;
+                // Rooms that failed together should not all come back together.
+                return Some(
+                    asked.unwrap_or_else(|| pause.mul_f64(rand::random_range(0.75..1.25))),
+                );
+            }
+            Kind::CountsRefused if self.asks_for_counts => self.asks_for_counts = false,
+            Kind::ToolsRefused if self.persists && !conversation.tools.is_empty() => {
+                conversation.drop_tools();
+            }
+            Kind::Overflow if self.overflows < limits::OVERFLOWS => {
+                self.overflows += 1;
+                return conversation.shrink().then_some(Duration::ZERO);
+            }
+            _ => return None,
+        }
+        Some(Duration::ZERO)
+    }
+
+    /// Makes one request. The outer error is the host's, and the inner one the provider's.
+    async fn ask(
+        &mut self,
+        conversation: &Conversation,
+        key: Option<&Secret>,
+        attempt: &mut Attempt,
+        host: &Host,
+    ) -> Result<Result<End, Fault>, Failure> {
+        let silence = self.endpoint.silence;
+        let input = estimate_tokens(conversation.bytes());
+        let mut usage = Usage { input, output: 0, estimated: true };
+        host.used(usage).await?;
+        let request = match self.endpoint.kind {
+            ProviderKind::Openai => {
+                openai::ask(&self.endpoint, conversation, key, self.asks_for_counts)
+            }
+        };
+        let mut answer = match timeout(silence, request).await {
+            Ok(Ok(answer)) => answer,
+            Ok(Err(fault)) => return host.used(Usage::default()).await.map(|()| Err(fault)),
+            Err(_) => return Ok(Err(Fault::silence(silence))),
+        };
+        loop {
+            let output = timeout(silence, answer.next()).await;
+            let (text, unseen) = match output.unwrap_or_else(|_| Err(Fault::silence(silence))) {
+                Ok(Output::Text(text)) => (text, 0),
+                Ok(Output::Unseen(bytes)) => (String::new(), bytes),
+                Ok(Output::Counted { input, output }) => {
+                    usage = Usage { input, output, estimated: false };
+                    host.used(usage).await?;
+                    continue;
+                }
+                Ok(Output::End(end)) => return Ok(Ok(end)),
+                Err(fault) => return Ok(Err(fault)),
+            };
+            attempt.output_bytes += text.len() + unseen;
+            self.text_bytes += text.len();
+            let output = usage.output.max(estimate_tokens(attempt.output_bytes));
+            usage = Usage { output, estimated: true, ..usage };
+            host.used(usage).await?;
+            if self.text_bytes > limits::TEXT_BYTES {
+                return Ok(Err(Fault::past_limit("The Planner's text", limits::TEXT_BYTES)));
+            }
+            if attempt.output_bytes > limits::STEP_BYTES {
+                return Ok(Err(Fault::past_limit("The model's output", limits::STEP_BYTES)));
+            }
+            let text = attempt.scrubber.push(&text);
+            attempt.show(text, host).await?;
+        }
+    }
+}
+
+impl Attempt {
+    async fn show(&mut self, text: String, host: &Host) -> Result<(), Failure> {
+        if text.is_empty() {
+            return Ok(());
+        }
+        self.text.push_str(&text);
+        host.text(text).await
+    }
+}
+
+fn fail(cause: impl Into<String>) -> Result<(), Failure> {
+    Err(Failure::Other(cause.into()))
+}
+
+/// The tool calls of an unfinished answer are not run: the last of them may be half an edit.
+fn check_finish(finish: Finish) -> Result<(), Failure> {
+    match finish {
+        Finish::Complete => Ok(()),
+        Finish::Length => fail(
+            "The model reached its length limit before it finished. \
+             Ask it to go on, or for less at a time.",
+        ),
+        Finish::Filtered => fail("The provider's content filter stopped the answer."),
+    }
+}
+
+/// Keeps the provider's id where it can, since some providers accept no other.
+fn read_call(written: &WrittenCall, scrubber: &Scrubber, ids: &mut HashSet<String>) -> ToolCall {
+    let mut id = scrubber.text(&written.id);
+    let mut number = ids.len();
+    while id.is_empty() || id.len() > limits::NAME_BYTES || !ids.insert(id.clone()) {
+        number += 1;
+        // Mistral takes nine letters or digits, and nothing else.
+        id = format!("call{number:05}");
+    }
+    let mut name = scrubber.text(written.name.trim());
+    name.truncate(name.floor_char_boundary(limits::NAME_BYTES));
+    ToolCall { id, name, arguments: read_arguments(&written.arguments).map(|it| scrubber.json(it)) }
+}
+
+fn read_arguments(written: &str) -> Result<Value, String> {
+    if matches!(written.trim(), "" | "null") {
+        return Ok(Value::Object(Default::default()));
+    }
+    match json::parse(written) {
+        // Small models encode their arguments twice.
+        Ok(Value::String(inner)) => Ok(json::parse(&inner).unwrap_or(Value::String(inner))),
+        Ok(arguments) => Ok(arguments),
+        Err(error) => Err(format!("The arguments are not valid JSON: {error}.")),
+    }
+}

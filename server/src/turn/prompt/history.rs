@@ -1,0 +1,117 @@
+//! Turns the transcript into messages that alternate, and that fit.
+
+use planroom_protocol::{Activity, ActivityStatus, Author, Destination, Entry};
+use serde_json::json;
+
+use super::{Context, speech};
+use crate::harness::{
+    Message, ToolCall, ToolResult,
+    context::{CUT_NOTICE, FRAMING_BYTES, message_bytes, shorten},
+};
+
+const SEPARATOR: &str = "\n\n";
+const OPENING_NOTICE: &str = "Planroom: The conversation so far follows.";
+/// The request is never cut below this, even for a context that has no room for it.
+const REQUEST_BYTES_MIN: usize = 400;
+
+pub fn messages(context: &Context, entries: &[Entry], budget: usize) -> Vec<Message> {
+    let is_request = |entry: &Entry| {
+        entry.turn.as_ref() == Some(&context.turn) && matches!(entry.author, Author::Member { .. })
+    };
+    let (before, request, after) = match entries.iter().rposition(is_request) {
+        Some(at) => (&entries[..at], entries[at].text.as_str(), &entries[at + 1..]),
+        None => (entries, "", &[][..]),
+    };
+    let room = budget.saturating_sub(CUT_NOTICE.len() + 2 * FRAMING_BYTES);
+    let request = speech::member(&context.asked_by, Some(Destination::Planner), request);
+    let request = shorten(&request, room.max(REQUEST_BYTES_MIN)).into_owned();
+    let mut room = room.saturating_sub(request.len());
+
+    // No one message may crowd out all others.
+    let longest = (room / 2).max(REQUEST_BYTES_MIN);
+    let after = after.iter().filter(|entry| entry.author != Author::Agent);
+    let (after, after_cut) = latest(after, longest, &mut room);
+    let (before, before_cut) = latest(before.iter(), longest, &mut room);
+    let opening = match before.first() {
+        _ if before_cut || after_cut => Some(CUT_NOTICE),
+        Some(Message::Assistant { .. }) => Some(OPENING_NOTICE),
+        _ => None,
+    };
+    let opening = opening.map(|notice| Message::User(notice.to_owned()));
+    join(opening.into_iter().chain(before).chain([Message::User(request)]).chain(after))
+}
+
+/// As many of the last entries as there is `room` for, and whether any had to go.
+fn latest<'a>(
+    entries: impl DoubleEndedIterator<Item = &'a Entry>,
+    longest: usize,
+    room: &mut usize,
+) -> (Vec<Message>, bool) {
+    let mut kept = Vec::new();
+    let mut cut = false;
+    for message in entries.rev().filter_map(|entry| message(entry, longest)) {
+        let Some(left) = room.checked_sub(message_bytes(&message)) else {
+            cut = true;
+            break;
+        };
+        *room = left;
+        kept.push(message);
+    }
+    kept.reverse();
+    (kept, cut)
+}
+
+fn message(entry: &Entry, longest: usize) -> Option<Message> {
+    let user = |text: String| Message::User(shorten(&text, longest).into_owned());
+    let blank = entry.text.trim().is_empty();
+    match &entry.author {
+        _ if blank && (entry.tools.is_empty() || entry.author != Author::Agent) => None,
+        Author::Member { handle } => Some(user(speech::member(handle, entry.to, &entry.text))),
+        Author::System => Some(user(speech::notice(&entry.text))),
+        Author::Agent => {
+            let share = longest / (2 * entry.tools.len() + 1);
+            let text = if blank { String::new() } else { shorten(&entry.text, share).into_owned() };
+            let tools = entry.tools.iter().map(|activity| call(activity, share)).collect();
+            Some(Message::Assistant { text, tools })
+        }
+    }
+}
+
+/// Its id is left to [`join`].
+fn call(activity: &Activity, longest: usize) -> (ToolCall, ToolResult) {
+    let arguments = activity.args.as_ref().filter(|args| args.to_string().len() <= longest);
+    let arguments = Ok(arguments.cloned().unwrap_or_else(|| json!({})));
+    let text = activity.result.as_deref().map(|text| shorten(text, longest).into_owned());
+    let result = match activity.status {
+        ActivityStatus::Done => Ok(text.unwrap_or_default()),
+        _ => Err(text.unwrap_or_else(|| "The call did not finish.".to_owned())),
+    };
+    (ToolCall { id: String::new(), name: activity.name.clone(), arguments }, result)
+}
+
+/// Merges neighbours of one role, and numbers the calls: stored ids repeat from turn to turn, and
+/// may be in a form that the room's present provider refuses.
+fn join(parts: impl Iterator<Item = Message>) -> Vec<Message> {
+    let mut messages = Vec::new();
+    let mut calls = 0;
+    for mut part in parts {
+        if let Message::Assistant { tools, .. } = &mut part {
+            for (call, _) in tools {
+                calls += 1;
+                call.id = format!("past{calls:05}");
+            }
+        }
+        match (messages.last_mut(), part) {
+            (Some(Message::User(text)), Message::User(more)) => text.extend([SEPARATOR, &more]),
+            (
+                Some(Message::Assistant { text, tools }),
+                Message::Assistant { text: more, tools: next },
+            ) if tools.is_empty() => {
+                text.extend([SEPARATOR, &more]);
+                *tools = next;
+            }
+            (_, part) => messages.push(part),
+        }
+    }
+    messages
+}

@@ -1,0 +1,40 @@
+//! What a model is told at the start of a turn: who it is, and what the room has said.
+
+mod history;
+mod speech;
+mod system;
+
+use planroom_protocol::{Entry, Handle, Member, Timestamp, TurnId};
+
+use crate::harness::{Prompt, ToolSpec, context};
+
+/// However large a model's context, a turn loads no more transcript than this.
+const TRANSCRIPT_BYTES_MAX: usize = 2 << 20;
+
+/// What a turn knows besides the transcript.
+#[derive(Debug, Clone)]
+pub struct Context {
+    pub title: String,
+    pub members: Vec<Member>,
+    pub asked_by: Handle,
+    pub turn: TurnId,
+    /// The model is told this moment's date, in UTC.
+    pub today: Timestamp,
+    pub context_tokens: Option<u32>,
+    /// Sections for every prompt, such as the plan's outline.
+    pub notes: Vec<String>,
+}
+
+/// How much of the transcript is worth loading: more than fits, so that a cut is noticed.
+pub fn transcript_bytes(context_tokens: Option<u32>) -> usize {
+    context::prompt_bytes(context_tokens).saturating_mul(2).min(TRANSCRIPT_BYTES_MAX)
+}
+
+/// Builds a turn's prompt from the latest `entries`, oldest first.
+pub fn build(context: &Context, entries: &[Entry], tools: Vec<ToolSpec>) -> Prompt {
+    let budget = context::prompt_bytes(context.context_tokens).min(TRANSCRIPT_BYTES_MAX / 2);
+    let budget = budget.saturating_sub(context::tools_bytes(&tools));
+    let system = system::text(context, budget);
+    let messages = history::messages(context, entries, budget.saturating_sub(system.len()));
+    Prompt { system, messages, tools }
+}
