@@ -1,0 +1,109 @@
+import { renderToStaticMarkup } from "react-dom/server";
+import { expect, test } from "vitest";
+import { TooltipProvider } from "../ui/Tooltip";
+import { parseDocument } from "./document";
+import { Markdown, type MarkdownProps } from "./Markdown";
+
+function markup(text: string, options: Omit<MarkdownProps, "text"> = {}): string {
+  return renderToStaticMarkup(
+    <TooltipProvider>
+      <Markdown text={text} {...options} />
+    </TooltipProvider>,
+  );
+}
+
+/** The markup without its wrapper and the attributes that every element of a kind has. */
+function html(text: string, options: Omit<MarkdownProps, "text"> = {}): string {
+  return markup(text, options)
+    .replace(/ (class|dir|title|target|rel|tabindex|data-level)="[^"]*"/g, "")
+    .replace(/^<div>|<\/div>$/g, "");
+}
+
+test.each([
+  [
+    "*a* **b** ~~c~~ `` `d` ``",
+    "<p><em>a</em> <strong>b</strong> <del>c</del> <code>`d`</code></p>",
+  ],
+  ["## Goals ##\nWhy\n===", "<h2>Goals</h2><h1>Why</h1>"],
+  ["3. a\n4. b", '<ol start="3"><li><p>a</p></li><li><p>b</p></li></ol>'],
+  ["> a\n> b", "<blockquote><p>a\n b</p></blockquote>"],
+  ["\\* &amp; &#x1F600; &#0; &what;", "<p>* &amp; 😀 \ufffd &amp;what;</p>"],
+  ["[a][Ref] [b]\n\n[ref]: https://a.example/", '<p><a href="https://a.example/">a</a> [b]</p>'],
+  ["www.a.example", '<p><a href="https://www.a.example/">www.a.example</a></p>'],
+  ["[www.a.example](http://b.example)", '<p><a href="http://b.example/">www.a.example</a></p>'],
+])("%j is rendered", (text, expected) => {
+  expect(html(text)).toBe(expected);
+});
+
+test("a table keeps empty cells and alignment", () => {
+  expect(html("|a|b|\n|-|-:|\n||`x\\|y`|")).toContain(
+    '<tr><td></td><td data-align="end"><code>x|y</code></td></tr>',
+  );
+});
+
+test.each([
+  "<script>alert(1)</script>",
+  '<img src="https://a.example/x" onerror="alert(1)">',
+  "<!-- hidden -->",
+  "[a](javascript:alert(1))",
+  "[a](JaVa&#x09;Script:alert(1))",
+  "<javascript:alert(1)>",
+  "[a](data:text/html,x)",
+  "[a](/api/v1/session)",
+])("%j stays text", (text) => {
+  const rendered = html(text).replace(/<a href="https:[^>]*>|<\/a>/g, "");
+  expect(rendered).toBe(renderToStaticMarkup(<p>{text}</p>));
+});
+
+test("an image is a link, and is not loaded", () => {
+  const rendered = html("![chart](https://a.example/c.png)");
+  expect(rendered).toMatch(/<a href="https:\/\/a.example\/c.png">.*chart<\/a>/);
+  expect(rendered).not.toContain("<img");
+});
+
+test("single newlines are breaks only when asked", () => {
+  expect(html("a\nb")).toBe("<p>a\nb</p>");
+  expect(html("a\nb", { breaks: true })).toBe("<p>a<br/>b</p>");
+});
+
+test("task boxes are disabled unless they can be toggled", () => {
+  expect(html("- [x] ship")).toMatch(/<input [^>]*disabled=""[^>]*checked=""/);
+  expect(html("- [ ] ship", { onToggleTask: () => {} })).not.toMatch(/disabled|checked/);
+});
+
+test("a code block is replaced by its language's component once it is closed", () => {
+  const codeBlocks = { mermaid: ({ code }: { code: string }) => <figure>{code}</figure> };
+  expect(html("```Mermaid\na\nb\n```", { codeBlocks })).toBe("<div><figure>a\nb</figure></div>");
+  expect(html("```mermaid\na", { codeBlocks })).toContain("<code>a</code>");
+  expect(html("```constructor\na\n```", { codeBlocks })).toContain("<code>a</code>");
+});
+
+test("top-level blocks can carry their place in the text", () => {
+  expect(html("# 😀\n\ntext", { sourceOffsets: true })).toBe(
+    '<h1 data-from="0" data-to="4">😀</h1><p data-from="6" data-to="10">text</p>',
+  );
+});
+
+test("a streaming text renders at every length, and parses as it would at once", () => {
+  const text = `# Plan\n\n${"Some **bold** and [a link](https://a.example).\n\n".repeat(5)}
+- [ ] one\n  - two\n\n- three\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\n~~~js\nx\n\ny\n~~~\nEnd\n---`;
+  let document = parseDocument("");
+  for (let length = 1; length <= text.length; length++) {
+    const part = text.slice(0, length);
+    document = parseDocument(part, document);
+    expect(document.tree.toString()).toBe(parseDocument(part).tree.toString());
+    expect(html(part)).toContain("<h1>");
+  }
+}, 60_000);
+
+test.each([
+  ["quotes", `${">".repeat(60_000)}x`],
+  ["lists", `${"- ".repeat(30_000)}x`],
+  ["emphasis", `${"*".repeat(30_000)}x${"*".repeat(30_000)}`],
+  ["links", `${"[a](".repeat(15_000)}x`],
+  ["cells", `${"|x".repeat(5_000)}\n${"|-".repeat(5_000)}\n${"|x\n".repeat(10_000)}`],
+])("endless %s end as plain text", (_, text) => {
+  const rendered = html(text);
+  expect(rendered).toContain("x");
+  expect(rendered.split("<").length).toBeLessThan(200);
+});

@@ -1,0 +1,69 @@
+// Shows Markdown as React elements. HTML in the text stays text, and nothing is fetched.
+
+import type { SyntaxNode } from "@lezer/common";
+import { memo, type ReactNode, useCallback, useLayoutEffect, useMemo, useRef } from "react";
+import { renderBlock } from "./block";
+import { childrenOf, type MarkdownDocument, parseDocument } from "./document";
+import styles from "./markdown.module.css";
+import type { MarkdownOptions } from "./options";
+
+export interface MarkdownProps extends MarkdownOptions {
+  text: string;
+  className?: string | undefined;
+}
+
+export const Markdown = memo(function Markdown(props: MarkdownProps): ReactNode {
+  const { text, className, breaks, codeBlocks, onToggleTask, sourceOffsets, headingLevel } = props;
+  const latest = useRef<{ document?: MarkdownDocument } & MarkdownOptions>({});
+  const document = useMemo(() => parseDocument(text, latest.current.document), [text]);
+  useLayoutEffect(() => {
+    latest.current = { document, onToggleTask };
+  });
+
+  // A caller's new closure must not render every block again.
+  const toggle = useCallback((offset: number, checked: boolean) => {
+    latest.current.onToggleTask?.(offset, checked);
+  }, []);
+  const toggles = onToggleTask && toggle;
+  const options = useMemo(
+    () => ({ breaks, codeBlocks, onToggleTask: toggles, sourceOffsets, headingLevel }),
+    [breaks, codeBlocks, toggles, sourceOffsets, headingLevel],
+  );
+  const references = JSON.stringify([...document.references]);
+
+  return (
+    <div className={className ? `${styles.markdown} ${className}` : styles.markdown}>
+      {childrenOf(document.tree.topNode).map((node, index) => (
+        <TopBlock
+          // biome-ignore lint/suspicious/noArrayIndexKey: a block keeps its element as it grows
+          key={index}
+          node={node}
+          document={document}
+          options={options}
+          identity={`${node.name} ${node.from} ${references}`}
+          source={text.slice(node.from, node.to)}
+        />
+      ))}
+    </div>
+  );
+});
+
+interface TopBlockProps {
+  node: SyntaxNode;
+  document: MarkdownDocument;
+  options: MarkdownOptions;
+  /** With `source`, all that the block's look depends on. */
+  identity: string;
+  source: string;
+}
+
+const TopBlock = memo(
+  function TopBlock({ node, document, options }: TopBlockProps): ReactNode {
+    const place = options.sourceOffsets ? { "data-from": node.from, "data-to": node.to } : {};
+    return renderBlock(node, { ...options, document }, place);
+  },
+  (before, after) =>
+    before.options === after.options &&
+    before.identity === after.identity &&
+    before.source === after.source,
+);

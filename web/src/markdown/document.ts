@@ -1,0 +1,47 @@
+// A parsed text. One that only grew is parsed from where it changed.
+
+import { type SyntaxNode, type Tree, TreeFragment } from "@lezer/common";
+import { shownMarkdown } from "./grammar";
+
+export interface MarkdownDocument {
+  readonly text: string;
+  readonly tree: Tree;
+  /** The addresses of `[label]: address` lines, by `labelKey`. */
+  readonly references: ReadonlyMap<string, string>;
+}
+
+export function parseDocument(text: string, earlier?: MarkdownDocument): MarkdownDocument {
+  if (earlier?.text === text) return earlier;
+  const grew = earlier !== undefined && text.startsWith(earlier.text);
+  const tree = shownMarkdown.parse(text, grew ? fragments(earlier, text.length) : undefined);
+  return { text, tree, references: readReferences(text, tree) };
+}
+
+export function childrenOf(node: SyntaxNode): SyntaxNode[] {
+  const children = [];
+  for (let child = node.firstChild; child !== null; child = child.nextSibling) children.push(child);
+  return children;
+}
+
+/** Labels match whatever their letter case and spacing. */
+export function labelKey(label: string): string {
+  return label.trim().replace(/\s+/g, " ").toLowerCase();
+}
+
+function fragments(earlier: MarkdownDocument, length: number): readonly TreeFragment[] {
+  const end = earlier.text.length;
+  const growth = { fromA: end, toA: end, fromB: end, toB: length };
+  return TreeFragment.applyChanges(TreeFragment.addTree(earlier.tree), [growth]);
+}
+
+function readReferences(text: string, tree: Tree): Map<string, string> {
+  const references = new Map<string, string>();
+  for (const definition of tree.topNode.getChildren("LinkReference")) {
+    const label = definition.getChild("LinkLabel");
+    const address = definition.getChild("URL");
+    if (label === null || address === null) continue;
+    const key = labelKey(text.slice(label.from + 1, label.to - 1));
+    if (!references.has(key)) references.set(key, text.slice(address.from, address.to));
+  }
+  return references;
+}
