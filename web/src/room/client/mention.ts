@@ -1,0 +1,22 @@
+// When a message mentions the Planner. The server applies the same rule.
+
+import { commonMark } from "../../markdown/grammar";
+
+/** Scripts from U+2E80 up (Chinese, Japanese, Korean) put no space around a mention. */
+const NAME_PART = String.raw`(?:(?=[\0-\u2e7f])[\p{Alphabetic}\p{N}_])`;
+const MENTION = new RegExp(`(?<!${NAME_PART}|[/@=+])@planner(?![-./@]?${NAME_PART})`, "giu");
+const CODE = new Set(["InlineCode", "FencedCode", "CodeBlock"]);
+
+/** Whether `text` says `@planner`, in any letter case, outside addresses, longer names and code. */
+export function mentionsPlanner(text: string): boolean {
+  const mentions = [...text.matchAll(MENTION)];
+  if (mentions.length === 0) return false;
+  const tree = commonMark.parse(text);
+  return mentions.some(({ index }) => {
+    const cursor = tree.cursorAt(index, 1);
+    do {
+      if (CODE.has(cursor.name)) return false;
+    } while (cursor.parent());
+    return true;
+  });
+}

@@ -1,0 +1,24 @@
+// What the room client needs from the place where it runs: a socket and two HTTP reads.
+
+import type { EntryPage } from "../../protocol/generated";
+
+export interface SocketEvents {
+  message(data: string): void;
+  close(code: number): void;
+}
+
+export interface Socket {
+  send(data: string): void;
+  close(): void;
+}
+
+/** What `GET /rooms/{id}` says of the caller: 200, 401, 404, or no usable answer. */
+export type Access = "member" | "signed-out" | "stranger" | "unknown";
+
+export interface Transport {
+  /** Opens the room's socket. A failure arrives later, as `close`. */
+  connect(since: number | undefined, events: SocketEvents): Socket;
+  /** Never rejects, and never hangs. */
+  access(): Promise<Access>;
+  entriesBefore(pos: number): Promise<EntryPage>;
+}
