@@ -3,12 +3,28 @@
 //! The bus is only a hint. It may lose, repeat or delay anything: what must not be missed is in
 //! Postgres, and each server polls for it.
 
-use std::sync::Arc;
+mod nats;
+mod postgres;
+mod wire;
+
+use std::{sync::Arc, time::Duration};
 
 use planroom_protocol::{EntryId, Handle, RoomId, Seq};
 use serde::{Deserialize, Serialize};
-use tokio::sync::{broadcast, mpsc};
+use tokio::{
+    sync::{Notify, broadcast, mpsc},
+    time::timeout,
+};
 use uuid::Uuid;
+
+pub use self::nats::NatsAddress;
+use self::wire::{Inbox, Outbox};
+use crate::{database::Database, error::Result};
+
+/// Hints that wait to be sent, and hints that wait for a subscriber.
+const BACKLOG: usize = 8_192;
+/// How long a start waits to hear the bus before it goes on without.
+const FIRST_CONTACT: Duration = Duration::from_secs(2);
 
 /// Names one run of one server process.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -54,13 +70,62 @@ pub struct Bus {
 }
 
 impl Bus {
+    /// For a server whose database no other can reach.
+    pub fn alone() -> Self {
+        Self::unconnected().0
+    }
+
+    /// Over Postgres's `LISTEN` and `NOTIFY`.
+    pub async fn over_postgres(database: &Database) -> Self {
+        Self::over(|outbox, inbox, listening| {
+            postgres::carry(database.clone(), outbox, inbox, listening)
+        })
+        .await
+    }
+
+    /// Over NATS, with the other servers of this `database` only.
+    pub async fn over_nats(address: NatsAddress, database: &Database) -> Result<Self> {
+        let subject = nats::subject(database).await?;
+        let carry =
+            |outbox, inbox, listening| nats::carry(address, subject, outbox, inbox, listening);
+        Ok(Self::over(carry).await)
+    }
+
+    /// The transport runs until the last clone of the bus is dropped.
+    async fn over<Transport>(carry: impl FnOnce(Outbox, Inbox, Arc<Notify>) -> Transport) -> Self
+    where
+        Transport: Future<Output = ()> + Send + 'static,
+    {
+        let (bus, hints) = Self::unconnected();
+        let outbox = Outbox::new(bus.server, hints);
+        let inbox = Inbox::new(bus.server, bus.incoming.clone());
+        let listening = Arc::new(Notify::new());
+        tokio::spawn(carry(outbox, inbox, listening.clone()));
+        if timeout(FIRST_CONTACT, listening.notified()).await.is_err() {
+            tracing::warn!(
+                "the bus is out of reach; until it answers, other servers' news is late"
+            );
+        }
+        bus
+    }
+
+    fn unconnected() -> (Self, mpsc::Receiver<Hint>) {
+        let (outgoing, hints) = mpsc::channel(BACKLOG);
+        let incoming = broadcast::Sender::new(BACKLOG);
+        (Self { server: ServerId(Uuid::new_v4()), outgoing, incoming }, hints)
+    }
+
     pub fn server(&self) -> ServerId {
         self.server
     }
 
     /// Tells the other servers. It never waits: when the bus is behind, the hint is dropped.
     pub fn publish(&self, room: &RoomId, news: News) {
-        let _ = self.outgoing.try_send(Hint { room: room.clone(), news });
+        match self.outgoing.try_reserve() {
+            Ok(place) => place.send(Hint { room: room.clone(), news }),
+            Err(mpsc::error::TrySendError::Full(())) => count_loss(),
+            Err(mpsc::error::TrySendError::Closed(())) => {}
+        }
     }
 
     /// Tells the other servers, and this one's subscribers too.
@@ -72,4 +137,8 @@ impl Bus {
     pub fn subscribe(&self) -> broadcast::Receiver<Arc<Hint>> {
         self.incoming.subscribe()
     }
+}
+
+fn count_loss() {
+    metrics::counter!("planroom_bus_losses_total").increment(1);
 }

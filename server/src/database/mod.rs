@@ -1,29 +1,84 @@
 //! The way to Postgres. Every wait on it has a deadline.
 
-use std::time::Duration;
+mod address;
+pub mod directory;
+pub mod embedded;
+mod migrate;
+mod pool;
 
-use sqlx::{Connection, PgConnection, PgPool};
+use std::{sync::Arc, time::Duration};
 
+pub use address::parse_url;
+use anyhow::anyhow;
+use sqlx::{Connection, PgConnection, postgres::PgConnectOptions};
+use tokio::time::timeout;
+
+use self::pool::Pool;
 use crate::error::{Error, Result};
 
 /// The longest that one piece of work may take, waiting for a connection included.
 const DEADLINE: Duration = Duration::from_secs(4);
+/// The longest that the first connection may take. A hosted database may have to wake up.
+const FIRST_CONNECTION: Duration = Duration::from_secs(15);
+
+/// Postgres keeps deadlines too, or a server that froze would hold its row locks for ever.
+/// PgBouncer refuses them as start-up parameters, so each session sets them.
+const SESSION_LIMITS: &str = "SET lock_timeout = '3s'; SET statement_timeout = '4s'; \
+    SET idle_in_transaction_session_timeout = '4s'";
+/// Each transaction sets them again, because a pooler may hand it another session. The rules on
+/// locks rely on READ COMMITTED, whatever the database's default is.
+const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; \
+    SET LOCAL lock_timeout = '3s'; SET LOCAL statement_timeout = '4s'; \
+    SET LOCAL idle_in_transaction_session_timeout = '4s'";
 
 #[derive(Clone)]
 pub struct Database {
-    pool: PgPool,
+    pool: Arc<Pool>,
 }
 
 impl Database {
+    /// Connects and brings the schema up to date. It will use at most `connections` at once.
+    pub async fn connect(options: PgConnectOptions, connections: usize) -> anyhow::Result<Self> {
+        // PgBouncer refuses this start-up parameter, and Postgres 12 made it needless.
+        let options = options.extra_float_digits(None);
+        let mut connection = timeout(FIRST_CONNECTION, PgConnection::connect_with(&options))
+            .await
+            .map_err(|_| "no answer in time".to_owned())
+            .and_then(|outcome| outcome.map_err(|error| address::cause(&error)))
+            .map_err(|cause| {
+                anyhow!("cannot connect to {}: {cause}", address::describe(&options))
+            })?;
+        migrate::run(&mut connection).await?;
+        let _ = timeout(DEADLINE, connection.close()).await;
+        Ok(Self { pool: Arc::new(Pool::new(options, connections)) })
+    }
+
+    /// How to open a connection outside the pool.
+    pub fn options(&self) -> &PgConnectOptions {
+        self.pool.options()
+    }
+
     /// Runs `work` on one connection. Each of its statements commits by itself.
     pub async fn run<T>(
         &self,
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
     ) -> Result<T> {
-        let attempt = async { work(&mut *self.pool.acquire().await?).await };
-        tokio::time::timeout(DEADLINE, attempt)
+        let attempt = async {
+            let mut loan = self.pool.borrow().await?;
+            let outcome = work(&mut loan.connection).await;
+            if !matches!(outcome, Err(Error::Unavailable(_))) {
+                loan.give_back().await;
+            }
+            outcome
+        };
+        let outcome = timeout(DEADLINE, attempt)
             .await
-            .unwrap_or_else(|_| Err(Error::Unavailable("no answer in time".into())))
+            .unwrap_or_else(|_| Err(Error::Unavailable("no answer in time".into())));
+        if matches!(outcome, Err(Error::Unavailable(_))) {
+            metrics::counter!("planroom_database_unavailable_total").increment(1);
+            self.pool.doubt_idle_connections();
+        }
+        outcome
     }
 
     /// Runs `work` in one transaction, which commits if it returns `Ok`.
@@ -32,10 +87,19 @@ impl Database {
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
     ) -> Result<T> {
         self.run(async |connection| {
-            let mut transaction = connection.begin().await?;
+            let mut transaction = connection.begin_with(BEGIN).await?;
             let value = work(&mut transaction).await?;
             transaction.commit().await?;
             Ok(value)
+        })
+        .await
+    }
+
+    /// Whether Postgres answers now.
+    pub async fn check(&self) -> Result<()> {
+        self.run(async |connection| {
+            sqlx::query("SELECT 1").execute(connection).await?;
+            Ok(())
         })
         .await
     }

@@ -1,0 +1,96 @@
+//! A private Postgres in the data directory, for a server that was given no other.
+
+mod binaries;
+mod owner;
+mod postmaster;
+mod socket;
+mod storage;
+
+use std::{fs::File, time::Duration};
+
+use sqlx::postgres::{PgConnectOptions, PgSslMode};
+use tokio::{sync::oneshot, task::JoinHandle, time::sleep};
+
+use self::{
+    postmaster::{Launcher, Postmaster},
+    storage::Storage,
+};
+use super::directory::DataDirectory;
+
+/// With no TCP listener, the port only names the socket.
+const DEFAULT_PORT: u16 = 5432;
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
+
+/// Keeps Postgres running until it is stopped or dropped.
+pub struct Embedded {
+    options: PgConnectOptions,
+    stop: oneshot::Sender<()>,
+    supervisor: JoinHandle<()>,
+}
+
+impl Embedded {
+    /// Makes the database if there is none, and returns once it takes connections.
+    pub async fn start(directory: DataDirectory) -> anyhow::Result<Self> {
+        Self::start_with(directory, DEFAULT_PORT, &[]).await
+    }
+
+    /// Each of `settings` is a `name=value` for Postgres, and overrides ours.
+    pub async fn start_with(
+        directory: DataDirectory,
+        port: u16,
+        settings: &[&str],
+    ) -> anyhow::Result<Self> {
+        let lock = directory.lock()?;
+        let launcher = Launcher::new(Storage::open(directory).await?, port, settings)?;
+        let postmaster = launcher.launch().await?;
+        let options = PgConnectOptions::new_without_pgpass()
+            .socket(launcher.socket_directory())
+            .port(port)
+            .ssl_mode(PgSslMode::Disable)
+            .username(storage::SUPERUSER)
+            .database("postgres");
+        let (stop, stopped) = oneshot::channel();
+        let supervisor = tokio::spawn(supervise(launcher, postmaster, stopped, lock));
+        Ok(Self { options, stop, supervisor })
+    }
+
+    pub fn options(&self) -> PgConnectOptions {
+        self.options.clone()
+    }
+
+    /// Returns once Postgres has ended and the data directory is free.
+    pub async fn stop(self) {
+        drop(self.stop);
+        let _ = self.supervisor.await;
+    }
+}
+
+async fn supervise(
+    launcher: Launcher,
+    mut postmaster: Postmaster,
+    mut stopped: oneshot::Receiver<()>,
+    _lock: File,
+) {
+    loop {
+        tokio::select! {
+            biased;
+            _ = &mut stopped => return postmaster.stop().await,
+            () = postmaster.ended() => {}
+        }
+        tracing::warn!("the embedded Postgres has ended; starting it again");
+        tokio::select! {
+            next = relaunch(&launcher) => postmaster = next,
+            _ = &mut stopped => return,
+        }
+    }
+}
+
+async fn relaunch(launcher: &Launcher) -> Postmaster {
+    loop {
+        match launcher.launch().await {
+            Ok(postmaster) => return postmaster,
+            Err(error) => tracing::error!("{error:#}"),
+        }
+        sleep(RETRY_PAUSE).await;
+    }
+}
