@@ -1,1 +1,5 @@
-fn main() {}
+//! The `planroom` binary.
+
+fn main() -> std::process::ExitCode {
+    planroom::cli::main()
+}

@@ -3,6 +3,7 @@
 mod caller;
 mod error;
 mod extract;
+mod health;
 mod route;
 mod site;
 mod users;
@@ -21,6 +22,7 @@ use crate::app::App;
 fn routes() -> impl Iterator<Item = Route> {
     let files: Vec<Vec<Route>> = vec![
         // One line a file.
+        health::routes(),
         users::routes(),
     ];
     files.into_iter().flatten()

@@ -1,0 +1,68 @@
+//! The command line, and the life of the process behind it.
+
+mod options;
+mod serve;
+mod shutdown;
+mod telemetry;
+
+use std::{env, process::ExitCode, time::Duration};
+
+use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+pub use self::options::{ModelOptions, ServeOptions};
+
+/// How long the exit waits for blocking work, such as a name lookup that hangs.
+const EXIT_DEADLINE: Duration = Duration::from_secs(1);
+
+/// A self-hosted server where a team and one AI Planner work out a plan together.
+#[derive(Parser)]
+#[command(name = "planroom", version, args_conflicts_with_subcommands = true)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    serve: ServeOptions,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Run the server (the default)
+    Serve(ServeOptions),
+}
+
+pub fn main() -> ExitCode {
+    let matches = Arguments::command()
+        .mut_args(ignore_empty_variable)
+        .mut_subcommands(|command| command.mut_args(ignore_empty_variable))
+        .get_matches();
+    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    match run(arguments.command.unwrap_or(Command::Serve(arguments.serve))) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(command: Command) -> anyhow::Result<()> {
+    install_tls();
+    let runtime = tokio::runtime::Runtime::new()?;
+    let outcome = match command {
+        Command::Serve(options) => runtime.block_on(serve::run(options)),
+    };
+    runtime.shutdown_timeout(EXIT_DEADLINE);
+    outcome
+}
+
+/// Chooses the process's cryptography for TLS. It must come before the first HTTP client.
+#[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with `cc` alone")]
+pub fn install_tls() {
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}
+
+/// Compose files and `.env` files leave a variable empty to mean that it is not set.
+fn ignore_empty_variable(argument: Arg) -> Arg {
+    let empty = argument.get_env().and_then(env::var_os).is_some_and(|value| value.is_empty());
+    if empty { argument.env(None) } else { argument }
+}

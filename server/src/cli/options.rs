@@ -1,0 +1,71 @@
+//! The flags of `planroom serve`, each with its variable.
+
+use std::{convert::Infallible, path::PathBuf};
+
+use clap::{Args, value_parser};
+
+use crate::{secret::Secret, settings::Settings};
+
+#[derive(Args)]
+pub struct ServeOptions {
+    #[command(flatten)]
+    pub settings: Settings,
+
+    /// Where the embedded database and the generated key lie [default: the platform's place]
+    #[arg(long, env = "PLANROOM_DATA_DIR", value_name = "PATH")]
+    pub data_dir: Option<PathBuf>,
+
+    /// A Postgres, 15 or later [default: a private one in the data directory]
+    #[arg(long, env = "DATABASE_URL", value_name = "URL")]
+    #[arg(hide_env_values = true, value_parser = secret)]
+    pub database_url: Option<Secret>,
+
+    /// The most connections to Postgres at once, besides one for the bus
+    #[arg(long, env = "PLANROOM_DATABASE_CONNECTIONS", value_name = "COUNT")]
+    #[arg(default_value_t = 16, value_parser = value_parser!(u16).range(2..))]
+    pub database_connections: u16,
+
+    /// 64 hex digits that encrypt stored credentials [default: made once, in the data directory]
+    #[arg(long, env = "PLANROOM_SECRET_KEY", value_name = "KEY")]
+    #[arg(hide_env_values = true, value_parser = secret)]
+    pub secret_key: Option<Secret>,
+
+    /// NATS servers that carry news between Planroom servers [default: Postgres carries it]
+    #[arg(long, env = "PLANROOM_NATS_URL", value_name = "URL")]
+    #[arg(hide_env_values = true, value_parser = secret)]
+    pub nats_url: Option<Secret>,
+
+    /// How long running turns may go on after SIGTERM or Ctrl-C
+    #[arg(long, env = "PLANROOM_DRAIN_SECONDS", value_name = "SECONDS", default_value_t = 8)]
+    pub drain_seconds: u16,
+
+    #[command(flatten)]
+    pub model: ModelOptions,
+}
+
+/// A model to connect at start, without a browser.
+#[derive(Args)]
+pub struct ModelOptions {
+    /// The base URL of an OpenAI-compatible endpoint, such as http://localhost:11434/v1
+    #[arg(long, env = "PLANROOM_MODEL_URL", value_name = "URL")]
+    #[arg(hide_env_values = true, requires = "model")]
+    pub model_url: Option<String>,
+
+    /// The model's name at that endpoint
+    #[arg(long, env = "PLANROOM_MODEL", value_name = "NAME", requires = "model_url")]
+    pub model: Option<String>,
+
+    /// The endpoint's key, shared by rooms that have no owner
+    #[arg(long, env = "PLANROOM_MODEL_KEY", value_name = "KEY", requires = "model_url")]
+    #[arg(hide_env_values = true, value_parser = secret)]
+    pub model_key: Option<Secret>,
+
+    /// The model's context size
+    #[arg(long, env = "PLANROOM_MODEL_CONTEXT", value_name = "TOKENS", requires = "model_url")]
+    pub model_context: Option<u32>,
+}
+
+/// Secrets are checked later, because clap prints a value that it refuses.
+fn secret(text: &str) -> Result<Secret, Infallible> {
+    Ok(Secret::new(text))
+}

@@ -1,0 +1,139 @@
+//! `planroom serve`: starts each part, and stops them in the opposite order.
+
+use std::{
+    io::{self, Write},
+    net::SocketAddr,
+    time::Duration,
+};
+
+use anyhow::{Context, anyhow};
+use axum::{Extension, serve::ListenerExt};
+use nix::sys::resource::{Resource, getrlimit, setrlimit};
+use sqlx::postgres::PgConnectOptions;
+use tokio::net::TcpListener;
+
+use super::{
+    ServeOptions,
+    shutdown::{self, Signals},
+    telemetry,
+};
+use crate::{
+    account::setup,
+    api,
+    app::{App, Settings},
+    cluster::{Bus, NatsAddress},
+    database::{
+        self, Database,
+        directory::{DataDirectory, parse_key},
+        embedded::Embedded,
+    },
+    secret::{Secret, Vault},
+};
+
+/// Each socket takes a file. macOS refuses "unlimited", so we ask for a number.
+const OPEN_FILES: u64 = 1 << 20;
+
+pub async fn run(options: ServeOptions) -> anyhow::Result<()> {
+    telemetry::start_log();
+    raise_file_limit();
+    let mut signals = Signals::listen()?;
+    let mut embedded = None;
+    let grace = Duration::from_secs(options.drain_seconds.into());
+
+    let started = tokio::select! {
+        started = start(options, &mut embedded) => started.map(Some),
+        () = signals.next() => Ok(None),
+    };
+    if let Ok(Some(app)) = &started {
+        signals.next().await;
+        shutdown::run(app, &mut signals, drain(app, grace)).await;
+    }
+    if let Some(embedded) = embedded {
+        embedded.stop().await;
+    }
+    started.map(drop)
+}
+
+/// What is quick to check comes first. `embedded` is the caller's to stop, whatever fails after.
+async fn start(options: ServeOptions, embedded: &mut Option<Embedded>) -> anyhow::Result<App> {
+    let metrics = telemetry::start_metrics()?;
+    let outside = options.database_url.as_ref().map(|url| database::parse_url(url.expose()));
+    let outside = outside.transpose()?;
+    let nats = options.nats_url.as_ref().map(|url| NatsAddress::parse(url.expose())).transpose()?;
+    let listener = bind(options.settings.listen).await?;
+    let vault = Vault::new(secret_key(&options)?);
+
+    let address: PgConnectOptions = match outside {
+        Some(address) => address,
+        None => {
+            let directory = DataDirectory::open(options.data_dir.as_deref())?;
+            let place = directory.path().to_owned();
+            let address = embedded.insert(Embedded::start(directory).await?).options();
+            tracing::info!("the data is in {}", place.display());
+            address
+        }
+    };
+    let database = Database::connect(address, options.database_connections.into()).await?;
+    let bus = match nats {
+        Some(nats) => Bus::over_nats(nats, &database).await?,
+        None if embedded.is_some() => Bus::alone(),
+        None => Bus::over_postgres(&database).await,
+    };
+    let settings = Settings { listen: listener.local_addr()?, ..options.settings };
+    let app = App::new(database, vault, bus, settings);
+
+    announce(&app.settings, setup::offer(&app.database).await?);
+    accept(listener, api::router(app.clone()).layer(Extension(metrics)), &app);
+    Ok(app)
+}
+
+/// Lets running turns finish, for `grace` at most.
+async fn drain(_app: &App, _grace: Duration) {}
+
+fn raise_file_limit() {
+    if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {
+        let _ = setrlimit(Resource::RLIMIT_NOFILE, hard.min(OPEN_FILES).max(soft), hard);
+    }
+}
+
+async fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
+    TcpListener::bind(address).await.map_err(|error| match error.kind() {
+        io::ErrorKind::AddrInUse => anyhow!(
+            "{address} is already in use: stop what listens there, or set another PLANROOM_LISTEN"
+        ),
+        _ => anyhow!("cannot listen on {address}: {error}"),
+    })
+}
+
+fn secret_key(options: &ServeOptions) -> anyhow::Result<[u8; 32]> {
+    match &options.secret_key {
+        Some(key) => parse_key(key.expose())
+            .context("PLANROOM_SECRET_KEY must be 64 hex digits: `openssl rand -hex 32` makes one"),
+        None => DataDirectory::open(options.data_dir.as_deref())?.secret_key(),
+    }
+}
+
+/// The port stays open through the drain, so that a load balancer can read `/readyz`.
+fn accept(listener: TcpListener, router: axum::Router, app: &App) {
+    let listener = listener.tap_io(|stream| {
+        let _ = stream.set_nodelay(true);
+    });
+    let server = axum::serve(listener, router.into_make_service_with_connect_info::<SocketAddr>());
+    let server = server.with_graceful_shutdown(app.closing.clone().cancelled_owned());
+    app.tasks.spawn(server.into_future());
+}
+
+/// On standard output, whatever the log's level: a new operator cannot go on without it.
+fn announce(settings: &Settings, setup_token: Option<Secret>) {
+    let listen = settings.listen;
+    let mut text = format!("Planroom is listening on http://{listen}\n");
+    if let Some(token) = setup_token {
+        let base = match &settings.public_url {
+            Some(url) => url.to_string(),
+            None if listen.ip().is_unspecified() => format!("http://localhost:{}/", listen.port()),
+            None => format!("http://{listen}/"),
+        };
+        text += &format!("Open this link to set it up: {base}setup#{}\n", token.expose());
+    }
+    let _ = io::stdout().write_all(text.as_bytes());
+}

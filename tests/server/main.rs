@@ -1,0 +1,6 @@
+//! Tests of the real `planroom` binary from outside, on real sockets and a real Postgres.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod start;

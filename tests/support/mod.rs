@@ -1,0 +1,9 @@
+//! What black-box tests stand on.
+
+// Several binaries share this, and none uses all of it.
+#![allow(dead_code)]
+
+pub mod postgres;
+pub mod scratch;
+pub mod server;
+pub mod wait;

@@ -1,0 +1,69 @@
+//! One throwaway Postgres for the test process, and a fresh database in it for each test.
+
+use std::{
+    sync::{LazyLock, mpsc},
+    thread,
+};
+
+use planroom::database::{Database, directory::DataDirectory, embedded::Embedded, parse_url};
+use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
+use uuid::Uuid;
+
+use super::scratch;
+
+/// On loopback too, so that a test can put a proxy in front.
+const SETTINGS: [&str; 3] = ["listen_addresses=127.0.0.1", "fsync=off", "max_connections=500"];
+
+/// Each test's runtime ends with the test, so Postgres is looked after by a thread of its own.
+static PORT: LazyLock<u16> = LazyLock::new(|| {
+    let (started, port) = mpsc::channel();
+    thread::spawn(move || {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+        runtime.block_on(async {
+            let directory = DataDirectory::open(Some(&scratch::directory())).unwrap();
+            let port = scratch::free_port();
+            let postgres = Embedded::start_with(directory, port, &SETTINGS).await;
+            started.send(postgres.as_ref().map(|_| port).map_err(|e| format!("{e:#}"))).unwrap();
+            std::future::pending::<()>().await;
+        });
+    });
+    port.recv().unwrap().unwrap_or_else(|error| panic!("the tests need Postgres: {error}"))
+});
+
+#[derive(Clone)]
+pub struct TestDatabase {
+    pub name: String,
+}
+
+impl TestDatabase {
+    /// An empty database. The first server on it makes the tables.
+    pub async fn create() -> Self {
+        let name = format!("test_{}", Uuid::new_v4().simple());
+        let mut admin = Self { name: "postgres".into() }.connect().await;
+        admin.execute(AssertSqlSafe(format!("CREATE DATABASE {name}"))).await.unwrap();
+        Self { name }
+    }
+
+    pub fn port(&self) -> u16 {
+        *PORT
+    }
+
+    pub fn url(&self) -> String {
+        self.url_through(self.port())
+    }
+
+    /// The URL by way of a proxy on the loopback `port`.
+    pub fn url_through(&self, port: u16) -> String {
+        format!("postgres://planroom@127.0.0.1:{port}/{}", self.name)
+    }
+
+    /// A connection of the test's own, to look behind the server's back.
+    pub async fn connect(&self) -> PgConnection {
+        PgConnection::connect(&self.url()).await.unwrap()
+    }
+
+    /// The product's own way in, migrations included, for tests of the library.
+    pub async fn open(&self) -> Database {
+        Database::connect(parse_url(&self.url()).unwrap(), 8).await.unwrap()
+    }
+}
