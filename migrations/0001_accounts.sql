@@ -25,6 +25,7 @@ CREATE TABLE tokens (
     expires_at bigint
 );
 CREATE INDEX tokens_by_handle ON tokens (handle);
+CREATE INDEX sessions_by_expiry ON tokens (expires_at) WHERE kind = 'session';
 
 CREATE TABLE audit_events (
     id      bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
@@ -50,3 +51,25 @@ CREATE TABLE identities (
     PRIMARY KEY (issuer, subject),
     UNIQUE (handle, issuer)
 );
+
+-- Sign-ins that are away at an outside service.
+CREATE TABLE sign_in_flows (
+    id           text PRIMARY KEY,
+    -- Sealed with a key that only the browser can supply.
+    next         bytea NOT NULL,
+    -- The hash of an invite's token.
+    invite       bytea,
+    -- The session whose account gets the identity.
+    link         text,
+    redirect_url text NOT NULL,
+    expires_at   bigint NOT NULL
+);
+
+-- How a GitHub sign-in renews its token.
+CREATE TABLE github_grants (
+    session_id text PRIMARY KEY REFERENCES tokens ON DELETE CASCADE,
+    -- The refresh token, sealed with the server's secret key.
+    secret     bytea NOT NULL,
+    refresh_at bigint NOT NULL
+);
+CREATE INDEX github_grants_by_time ON github_grants (refresh_at);

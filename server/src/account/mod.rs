@@ -1,7 +1,11 @@
 //! Accounts, and the ways to prove that one is yours.
 
+pub mod admin;
+pub mod outside;
 pub mod password;
 pub mod session;
 pub mod setup;
+pub mod sign_in;
 pub mod token;
+pub mod upkeep;
 pub mod user;

@@ -2,12 +2,13 @@
 
 use std::net::IpAddr;
 
-use planroom_protocol::{Handle, Refusal, TokenId, limits};
+use planroom_protocol::{Handle, Refusal, Session, TokenId, limits};
 use sqlx::PgConnection;
 use ulid::Ulid;
 
 use super::user;
 use crate::{
+    app::App,
     audit,
     error::Result,
     secret::{Secret, hash_token, new_token},
@@ -48,7 +49,98 @@ pub async fn start(
     .bind(limits::SESSION_SECONDS)
     .execute(&mut *transaction)
     .await?;
+    // The sweep of expired sessions does the rest.
+    sqlx::query(
+        "UPDATE tokens SET expires_at = unix_now() WHERE id IN (
+             SELECT id FROM tokens WHERE handle = $1 AND kind = 'session'
+             ORDER BY used_at DESC, id DESC OFFSET $2)",
+    )
+    .bind(handle)
+    .bind(limits::SESSIONS as i64)
+    .execute(&mut *transaction)
+    .await?;
     let detail = format!("from {}", device.address);
     audit::record(transaction, Some(handle), "session.started", None, &detail).await?;
     Ok(session)
+}
+
+/// The most recently used first.
+pub async fn list(
+    connection: &mut PgConnection,
+    handle: &Handle,
+    current: Option<&TokenId>,
+) -> Result<Vec<Session>> {
+    let rows = sqlx::query_as(
+        "SELECT id, name, address, created_at, used_at, expires_at FROM tokens
+         WHERE handle = $1 AND kind = 'session' AND expires_at > unix_now()
+         ORDER BY used_at DESC, id DESC",
+    )
+    .bind(handle)
+    .fetch_all(connection)
+    .await?;
+    let session = |(id, user_agent, address, created_at, used_at, expires_at)| Session {
+        current: current == Some(&id),
+        id,
+        user_agent,
+        address,
+        created_at,
+        used_at,
+        expires_at,
+    };
+    Ok(rows.into_iter().map(session).collect())
+}
+
+/// Ends one of an account's sessions at its own request.
+pub async fn sign_out(app: &App, handle: &Handle, id: &TokenId) -> Result<()> {
+    app.database
+        .transaction(async |transaction| {
+            if end(transaction, handle, Which::One(id)).await? == 0 {
+                return Err(Refusal::not_found("You have no such session.").into());
+            }
+            audit::record(transaction, Some(handle), "session.ended", None, "signed out").await
+        })
+        .await
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Which<'a> {
+    One(&'a TokenId),
+    AllBut(Option<&'a TokenId>),
+    Expired,
+}
+
+/// The one place where sessions are deleted, along with the credentials that came from them.
+/// Returns how many there were.
+pub(super) async fn end(
+    transaction: &mut PgConnection,
+    handle: &Handle,
+    which: Which<'_>,
+) -> Result<usize> {
+    user::lock(transaction, handle).await?;
+    let sessions: Vec<(TokenId, bool)> = sqlx::query_as(
+        "SELECT id, expires_at <= unix_now() FROM tokens WHERE handle = $1 AND kind = 'session'",
+    )
+    .bind(handle)
+    .fetch_all(&mut *transaction)
+    .await?;
+    let ending = sessions.into_iter().filter(|(id, expired)| match which {
+        Which::One(only) => id == only,
+        Which::AllBut(kept) => Some(id) != kept,
+        Which::Expired => *expired,
+    });
+    let ids: Vec<TokenId> = ending.map(|(id, _)| id).collect();
+    sqlx::query("DELETE FROM tokens WHERE id = ANY($1)").bind(&ids).execute(transaction).await?;
+    Ok(ids.len())
+}
+
+/// Locks the account of a session, if the session is still live then. It stays so until the
+/// transaction ends.
+pub(super) async fn lock(transaction: &mut PgConnection, id: &TokenId) -> Result<Option<Handle>> {
+    let live = || {
+        sqlx::query_scalar("SELECT handle FROM tokens WHERE id = $1 AND expires_at > unix_now()")
+            .bind(id)
+    };
+    let Some(handle) = live().fetch_optional(&mut *transaction).await? else { return Ok(None) };
+    user::lock(transaction, &handle).await?;
+    Ok(live().fetch_optional(transaction).await?)
 }

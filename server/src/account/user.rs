@@ -48,6 +48,7 @@ pub(super) async fn lock(transaction: &mut PgConnection, handle: &Handle) -> Res
 
 #[derive(sqlx::FromRow)]
 pub(super) struct Locked {
+    pub password_hash: Option<PasswordHash>,
     pub disabled: bool,
 }
 

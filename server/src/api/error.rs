@@ -43,7 +43,7 @@ fn status(code: Code) -> StatusCode {
     }
 }
 
-pub async fn no_route() -> Error {
+pub fn no_route() -> Error {
     Refusal::not_found("There is nothing at this path.").into()
 }
 

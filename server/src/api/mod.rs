@@ -1,15 +1,25 @@
 //! The HTTP surface. Handlers are thin: they check who calls, and call a feature.
 
+mod assets;
 mod caller;
 mod error;
 mod extract;
 mod health;
+mod headers;
 mod route;
+mod sessions;
+mod sign_in;
 mod site;
 mod users;
 
-use axum::{Router, extract::DefaultBodyLimit, http::Method};
+use axum::{
+    Router,
+    extract::{DefaultBodyLimit, Request},
+    http::Method,
+    middleware::map_response,
+};
 use planroom_protocol::limits;
+use tower::ServiceExt;
 use tower_http::catch_panic::CatchPanicLayer;
 
 pub use self::{
@@ -23,6 +33,8 @@ fn routes() -> impl Iterator<Item = Route> {
     let files: Vec<Vec<Route>> = vec![
         // One line a file.
         health::routes(),
+        sessions::routes(),
+        sign_in::routes(),
         users::routes(),
     ];
     files.into_iter().flatten()
@@ -35,11 +47,29 @@ pub fn route_table() -> Vec<(Method, String)> {
 
 /// Serve it with `into_make_service_with_connect_info::<SocketAddr>()`.
 pub fn router(app: App) -> Router {
-    routes()
+    let base_path = app.settings.base_path().to_owned();
+    let routes = routes()
         .fold(Router::new(), |router, route| router.route(&route.full_path(), route.handler))
-        .fallback(error::no_route)
+        .fallback_service(assets::service(&base_path))
         .method_not_allowed_fallback(error::wrong_method)
         .layer(DefaultBodyLimit::max(limits::FRAME_BYTES))
         .layer(CatchPanicLayer::custom(error::panicked))
-        .with_state(app)
+        .layer(map_response(headers::secure))
+        .with_state(app);
+    // A layer of the router itself would run after routing.
+    Router::new().fallback_service(routes.map_request(move |request| strip(request, &base_path)))
+}
+
+/// Takes the public URL's sub-path off a request, unless the proxy has done so.
+fn strip(mut request: Request, base_path: &str) -> Request {
+    let prefix = base_path.trim_end_matches('/');
+    let target = request.uri().path_and_query().map_or("", |target| target.as_str());
+    if !prefix.is_empty()
+        && let Some(rest) = target.strip_prefix(prefix)
+        && (rest.is_empty() || rest.starts_with(['/', '?']))
+        && let Ok(uri) = format!("/{}", rest.strip_prefix('/').unwrap_or(rest)).parse()
+    {
+        *request.uri_mut() = uri;
+    }
+    request
 }

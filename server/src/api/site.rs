@@ -35,6 +35,11 @@ impl Site {
         format!("{}{}", self.base, path.trim_start_matches('/'))
     }
 
+    /// The same without the origin, for a redirect.
+    pub(super) fn path(&self, path: &str) -> String {
+        format!("{}{}", self.base.path(), path.trim_start_matches('/'))
+    }
+
     pub fn session_cookie(&self, session: &NewSession) -> SetCookie {
         self.cookie(SESSION_COOKIE, session.secret.expose(), limits::SESSION_SECONDS)
     }

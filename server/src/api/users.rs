@@ -2,14 +2,15 @@
 
 use axum::{extract::State, http::StatusCode};
 use planroom_protocol::{
-    AuditPage, CreatedToken, Handle, NewToken, NewUser, TokenId, TokenList, User, UserList,
+    AuditPage, CreatedToken, Handle, NewToken, NewUser, TokenId, TokenList, User, UserChange,
+    UserList,
 };
 use serde::Deserialize;
 
 use super::{Json, Path, Query, Route};
 use crate::{
     access::Caller,
-    account::{password, token, user},
+    account::{admin, password, token, user},
     app::App,
     audit,
     error::Result,
@@ -20,6 +21,7 @@ pub fn routes() -> Vec<Route> {
         Route::get("/me", me),
         Route::get("/users", list),
         Route::post("/users", create),
+        Route::patch("/users/{handle}", change),
         Route::get("/users/{handle}/tokens", list_tokens),
         Route::post("/users/{handle}/tokens", create_token),
         Route::delete("/users/{handle}/tokens/{id}", revoke_token),
@@ -53,6 +55,16 @@ async fn create(
         user::create(transaction, caller.actor(), &new.handle, hash.as_ref(), admin).await
     });
     Ok((StatusCode::CREATED, Json(created.await?)))
+}
+
+async fn change(
+    State(app): State<App>,
+    caller: Caller,
+    Path(handle): Path<Handle>,
+    Json(change): Json<UserChange>,
+) -> Result<Json<User>> {
+    caller.require_admin()?;
+    admin::change(&app, caller.actor(), &handle, &change).await.map(Json)
 }
 
 async fn list_tokens(

@@ -1,11 +1,14 @@
 //! What the operator says about how the server is reached, and by whom.
 
+mod sign_in;
+
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 
 use clap::{ArgAction, Args, builder::BoolishValueParser};
 use ipnet::IpNet;
 use url::Url;
 
+pub use self::sign_in::{GitHubSettings, OidcSettings};
 use crate::secret::Secret;
 
 #[derive(Debug, Clone, Args)]
@@ -34,6 +37,12 @@ pub struct Settings {
     #[arg(long, env = "PLANROOM_TRUSTED_PROXIES", value_name = "NETWORKS")]
     #[arg(value_delimiter = ',', value_parser = parse_network)]
     pub trusted_proxies: Vec<IpNet>,
+
+    #[command(flatten)]
+    pub oidc: OidcSettings,
+
+    #[command(flatten)]
+    pub github: GitHubSettings,
 }
 
 impl Settings {

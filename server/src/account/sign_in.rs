@@ -1,0 +1,91 @@
+//! Signing in with a password, and changing it.
+
+use planroom_protocol::{Code, Handle, PasswordChange, Refusal, SignIn, TokenId, User};
+use sqlx::PgConnection;
+
+use super::{
+    password::{self, PasswordHash},
+    session::{self, Device, NewSession, Which},
+    user,
+};
+use crate::{access::Caller, app::App, audit, database::Database, error::Result};
+
+/// An unknown handle and a wrong password get the same answer, after the same work.
+pub async fn with_password(
+    app: &App,
+    attempt: &SignIn,
+    device: &Device,
+) -> Result<(User, NewSession)> {
+    let wrong = || Refusal::new(Code::Unauthorized, "The handle or the password is wrong.");
+    let handle: Handle = attempt.handle.parse().map_err(|_| wrong())?;
+    app.limits.sign_in_as(&handle)?;
+    let stored = stored_hash(&app.database, &handle).await?;
+    if !password::matches(&attempt.password, stored.as_ref()).await? {
+        tracing::info!("a sign-in from {} had a wrong handle or password", device.address);
+        return Err(wrong().into());
+    }
+    app.database
+        .transaction(async |transaction| {
+            // A password that was changed during the check must not start a session.
+            if user::lock(transaction, &handle).await?.password_hash != stored {
+                return Err(wrong().into());
+            }
+            let session = session::start(transaction, &handle, device).await?;
+            Ok((user::get(transaction, &handle).await?, session))
+        })
+        .await
+}
+
+/// Changes the caller's own password, and ends their other sessions.
+pub async fn change_password(app: &App, caller: &Caller, change: &PasswordChange) -> Result<()> {
+    let wrong = || Refusal::forbidden("The current password is wrong.");
+    let handle = caller.handle()?;
+    app.limits.sign_in_as(handle)?;
+    let stored = stored_hash(&app.database, handle).await?;
+    let current = change.current.as_deref().unwrap_or_default();
+    if stored.is_some() && !password::matches(current, stored.as_ref()).await? {
+        return Err(wrong().into());
+    }
+    let hash = password::hash(&change.password).await?;
+    app.database
+        .transaction(async |transaction| {
+            if user::lock(transaction, handle).await?.password_hash != stored {
+                return Err(wrong().into());
+            }
+            store(transaction, handle, &hash, caller.session()).await?;
+            let detail = format!("@{handle}");
+            audit::record(transaction, Some(handle), "password.changed", None, &detail).await
+        })
+        .await
+}
+
+/// The operator's way back in. It ends every session, and leaves a disabled account disabled.
+pub async fn reset_password(database: &Database, handle: &Handle, password: &str) -> Result<User> {
+    let hash = password::hash(password).await?;
+    database
+        .transaction(async |transaction| {
+            store(transaction, handle, &hash, None).await?;
+            audit::record(transaction, None, "password.reset", None, &format!("@{handle}")).await?;
+            user::get(transaction, handle).await
+        })
+        .await
+}
+
+async fn store(
+    transaction: &mut PgConnection,
+    handle: &Handle,
+    hash: &PasswordHash,
+    kept: Option<&TokenId>,
+) -> Result<()> {
+    session::end(transaction, handle, Which::AllBut(kept)).await?;
+    let query = sqlx::query("UPDATE users SET password_hash = $2 WHERE handle = $1");
+    query.bind(handle).bind(hash).execute(transaction).await?;
+    Ok(())
+}
+
+async fn stored_hash(database: &Database, handle: &Handle) -> Result<Option<PasswordHash>> {
+    let query = sqlx::query_scalar("SELECT password_hash FROM users WHERE handle = $1");
+    let row =
+        database.run(async |connection| Ok(query.bind(handle).fetch_optional(connection).await?));
+    Ok(row.await?.flatten())
+}

@@ -1,0 +1,120 @@
+//! Serves the browser app, which is built into the binary.
+
+use std::borrow::Cow;
+
+use axum::{
+    Router,
+    extract::State,
+    http::{Method, Uri, header},
+    response::{Html, IntoResponse, Response},
+};
+use planroom_protocol::Refusal;
+use rust_embed::Embed;
+use tower_http::compression::CompressionLayer;
+
+use super::error;
+use crate::error::Result;
+
+const PAGE: &str = "index.html";
+/// The build names each file in this folder by its contents.
+const HASHED: &str = "assets/";
+
+#[derive(Embed)]
+#[folder = "../web/dist"]
+#[allow_missing = true]
+struct Built;
+
+/// Answers whatever no route does.
+pub fn service(base_path: &str) -> Router {
+    service_of::<Built>(base_path)
+}
+
+fn service_of<Files: Embed + 'static>(base_path: &str) -> Router {
+    Router::new()
+        .fallback(respond::<Files>)
+        .layer(CompressionLayer::new())
+        .with_state(base_path.to_owned())
+}
+
+async fn respond<Files: Embed>(
+    State(base_path): State<String>,
+    method: Method,
+    uri: Uri,
+) -> Result<Response> {
+    let path = uri.path().trim_start_matches('/');
+    if !matches!(method, Method::GET | Method::HEAD) || path.split('/').next() == Some("api") {
+        return Err(error::no_route());
+    }
+    let hashed = path.starts_with(HASHED);
+    match Files::get(path).filter(|_| path != PAGE) {
+        Some(file) => {
+            let cache = if hashed { "public, max-age=31536000, immutable" } else { "no-cache" };
+            let headers =
+                [(header::CONTENT_TYPE, file.metadata.mimetype()), (header::CACHE_CONTROL, cache)];
+            Ok((headers, file.data).into_response())
+        }
+        // A tab from before an upgrade must not get the page in place of a script.
+        None if hashed => Err(error::no_route()),
+        None => {
+            let page = Files::get(PAGE).ok_or_else(|| {
+                Refusal::not_found("This build has no browser app. Run `npm run build` in web/.")
+            })?;
+            Ok(([(header::CACHE_CONTROL, "no-cache")], rebase(page.data, &base_path))
+                .into_response())
+        }
+    }
+}
+
+/// Every URL in the app is relative to its `<base>`.
+fn rebase(page: Cow<'_, [u8]>, base_path: &str) -> Html<String> {
+    let base = format!(r#"<base href="{base_path}""#);
+    Html(String::from_utf8_lossy(&page).replacen(r#"<base href="/""#, &base, 1))
+}
+
+#[cfg(test)]
+mod tests {
+    use axum::{
+        body::{Body, to_bytes},
+        http::{HeaderMap, Request},
+    };
+    use tower::ServiceExt;
+
+    use super::*;
+
+    #[derive(Embed)]
+    #[folder = "../tests/app"]
+    struct Sample;
+
+    async fn get(path: &str, encoding: &str) -> (u16, HeaderMap, String) {
+        let request = Request::get(path).header("accept-encoding", encoding).body(Body::empty());
+        let response = service_of::<Sample>("/team/").oneshot(request.unwrap()).await.unwrap();
+        let (parts, body) = response.into_parts();
+        let body = to_bytes(body, usize::MAX).await.unwrap();
+        (parts.status.as_u16(), parts.headers, String::from_utf8_lossy(&body).into())
+    }
+
+    #[tokio::test]
+    async fn every_path_of_the_app_gets_the_page_with_its_base() {
+        for path in ["/", "/index.html", "/rooms/01ABC", "/apiary", "/../../Cargo.toml"] {
+            let (status, headers, body) = get(path, "identity").await;
+            assert_eq!((status, &headers["cache-control"]), (200, &"no-cache".parse().unwrap()));
+            assert!(body.contains(r#"<base href="/team/""#), "{path}: {body}");
+        }
+    }
+
+    #[tokio::test]
+    async fn a_hashed_file_is_compressed_and_cached_for_good() {
+        let (status, headers, _) = get("/assets/app-1a2b3c.js", "gzip").await;
+        assert_eq!(status, 200);
+        assert_eq!(headers["content-type"], "text/javascript");
+        assert_eq!(headers["content-encoding"], "gzip");
+        assert_eq!(headers["cache-control"], "public, max-age=31536000, immutable");
+    }
+
+    #[tokio::test]
+    async fn a_missing_script_or_api_path_never_gets_the_page() {
+        for path in ["/assets/app-old.js", "/api/v1/nothing", "/api"] {
+            assert_eq!(get(path, "identity").await.0, 404, "{path}");
+        }
+    }
+}

@@ -1,0 +1,123 @@
+//! Routes that need no token: the instance, set-up and the ways to sign in.
+
+use axum::{
+    extract::State,
+    http::{HeaderMap, StatusCode},
+    response::{AppendHeaders, IntoResponse, Redirect, Response},
+};
+use planroom_protocol::{
+    Instance, Refusal, Setup, SignIn, SignInMethod, SignInRedirect, SignInStart,
+};
+use url::{Host, form_urlencoded};
+
+use super::{Json, Path, Query, Route, Site, site::cookie};
+use crate::{
+    access::Caller,
+    account::{outside, setup, sign_in},
+    app::{App, Settings},
+    error::Result,
+};
+
+const FLOW_COOKIE: &str = "planroom_sign_in";
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/instance", instance),
+        Route::post("/setup", set_up),
+        Route::post("/session", with_password),
+        Route::post("/auth/{method}/start", start),
+        Route::get("/auth/{method}/callback", callback),
+    ]
+}
+
+async fn instance(State(app): State<App>) -> Result<Json<Instance>> {
+    Ok(Json(Instance {
+        version: env!("CARGO_PKG_VERSION").to_owned(),
+        needs_setup: app
+            .database
+            .run(async |connection| setup::is_needed(connection).await)
+            .await?,
+        loopback_only: is_loopback_only(&app.settings),
+        sign_in: outside::options(&app.settings),
+    }))
+}
+
+fn is_loopback_only(settings: &Settings) -> bool {
+    match settings.public_url.as_ref().and_then(|url| url.host()) {
+        Some(Host::Domain(name)) => name == "localhost",
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => settings.listen.ip().is_loopback() && settings.trusted_proxies.is_empty(),
+    }
+}
+
+async fn set_up(State(app): State<App>, site: Site, Json(setup): Json<Setup>) -> Result<Response> {
+    admit(&app, &site)?;
+    let (user, session) = setup::complete(&app.database, &setup, &site.device).await?;
+    Ok((StatusCode::CREATED, site.session_cookie(&session), Json(user)).into_response())
+}
+
+async fn with_password(
+    State(app): State<App>,
+    site: Site,
+    Json(attempt): Json<SignIn>,
+) -> Result<Response> {
+    admit(&app, &site)?;
+    let (user, session) = sign_in::with_password(&app, &attempt, &site.device).await?;
+    Ok((site.session_cookie(&session), Json(user)).into_response())
+}
+
+async fn start(
+    State(app): State<App>,
+    site: Site,
+    caller: Option<Caller>,
+    Path(method): Path<SignInMethod>,
+    Json(request): Json<SignInStart>,
+) -> Result<Response> {
+    admit(&app, &site)?;
+    let link = if request.link == Some(true) {
+        let session = caller.as_ref().ok_or_else(Caller::ended)?.session();
+        Some(session.ok_or_else(|| Refusal::forbidden("Only a signed-in browser can link."))?)
+    } else {
+        None
+    };
+    let redirect_url = site.link(match method {
+        SignInMethod::Oidc => "api/v1/auth/oidc/callback",
+        SignInMethod::Github => "api/v1/auth/github/callback",
+    });
+    let started = outside::start(&app, method, &request, link, redirect_url).await?;
+    let cookie = site.cookie(FLOW_COOKIE, started.browser_key.expose(), outside::FLOW_SECONDS);
+    Ok((cookie, Json(SignInRedirect { url: started.url.into() })).into_response())
+}
+
+/// A person sees the answer, so a failure leads to the sign-in page and not to JSON.
+async fn callback(
+    State(app): State<App>,
+    site: Site,
+    headers: HeaderMap,
+    Path(method): Path<SignInMethod>,
+    query: Result<Query<outside::Callback>>,
+) -> Response {
+    let finished = async {
+        app.limits.sign_in_from(site.device.address)?;
+        outside::finish(&app, method, query?.0, cookie(&headers, FLOW_COOKIE), &site.device).await
+    };
+    match finished.await {
+        Ok(finished) => {
+            let session = finished.session.iter().flat_map(|session| site.session_cookie(session));
+            let cookies = AppendHeaders(session.chain(site.cookie(FLOW_COOKIE, "", 0)));
+            (cookies, Redirect::to(&site.path(&finished.next))).into_response()
+        }
+        Err(error) => {
+            let message = error.into_refusal().message;
+            let encoded: String = form_urlencoded::byte_serialize(message.as_bytes()).collect();
+            let page = format!("sign-in#error={}", encoded.replace('+', "%20"));
+            Redirect::to(&site.path(&page)).into_response()
+        }
+    }
+}
+
+fn admit(app: &App, site: &Site) -> Result<(), Refusal> {
+    site.refuse_other_origins()?;
+    app.limits.sign_in_from(site.device.address)
+}
