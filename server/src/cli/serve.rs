@@ -18,7 +18,7 @@ use super::{
     telemetry,
 };
 use crate::{
-    account::setup,
+    account::{setup, upkeep},
     api,
     app::{App, Settings},
     cluster::{Bus, NatsAddress},
@@ -82,6 +82,7 @@ async fn start(options: ServeOptions, embedded: &mut Option<Embedded>) -> anyhow
     let settings = Settings { listen: listener.local_addr()?, ..options.settings };
     let app = App::new(database, vault, bus, settings);
 
+    upkeep::start(&app);
     announce(&app.settings, setup::offer(&app.database).await?);
     accept(listener, api::router(app.clone()).layer(Extension(metrics)), &app);
     Ok(app)

@@ -10,8 +10,6 @@ const DEADLINE: Duration = Duration::from_secs(10);
 const RESPONSE_BYTES: usize = 1 << 20;
 
 static CLIENT: LazyLock<reqwest::Result<Client>> = LazyLock::new(|| {
-    #[allow(deprecated, reason = "ring is the one provider that this binary is built with")]
-    let _ = rustls::crypto::ring::default_provider().install_default();
     let builder = || {
         Client::builder()
             // GitHub refuses a request without one.
