@@ -40,4 +40,5 @@ const bounded: MarkdownConfig = {
 export const commonMark = parser.configure(bounded);
 
 /** What is shown: GitHub's dialect, in which HTML is nothing but text. */
-export const shownMarkdown = commonMark.configure([GFM, { remove: ["HTMLBlock", "HTMLTag"] }]);
+export const shownDialect = [bounded, GFM, { remove: ["HTMLBlock", "HTMLTag"] }];
+export const shownMarkdown = parser.configure(shownDialect);

@@ -1,0 +1,22 @@
+// Lists what the plan's pane is made of. A feature joins with a line in each place that it needs.
+
+import { TableOfContents } from "lucide-react";
+import { EditLabel, EditView } from "./editor/EditView";
+import { ImportItem, ImportProvider } from "./import/Import";
+import { Outline } from "./outline/Outline";
+import { EDIT_VIEW, READING_VIEW } from "./pane/context";
+import type { Parts } from "./pane/parts";
+import { ReadingView } from "./reading/ReadingView";
+import { SaveStatus } from "./status/SaveStatus";
+
+export const parts: Parts = {
+  views: [
+    { id: EDIT_VIEW, label: <EditLabel />, Content: EditView },
+    { id: READING_VIEW, label: "Read", Content: ReadingView },
+  ],
+  panels: [{ id: "outline", label: "Outline", icon: TableOfContents, Content: Outline }],
+  actions: [SaveStatus],
+  menuItems: [ImportItem],
+  companions: [],
+  providers: [ImportProvider],
+};

@@ -1,0 +1,107 @@
+// The formatting toolbar: one stop for Tab, with the arrow keys between its buttons.
+
+import type { EditorState } from "@codemirror/state";
+import { type Command, EditorView } from "@codemirror/view";
+import { type LucideIcon, Redo2, Undo2 } from "lucide-react";
+import { Toolbar as Radix } from "radix-ui";
+import { type ReactNode, useMemo, useState } from "react";
+import { yUndoManagerKeymap } from "y-codemirror.next";
+import { Button } from "../../ui/Button";
+import { Tooltip } from "../../ui/Tooltip";
+import { useEditorExtension, usePlan } from "../pane/context";
+import { ACTION_GROUPS } from "./actions";
+import { enclosing } from "./inline";
+import { prefixOf } from "./prefix";
+import styles from "./Toolbar.module.css";
+
+type Tool = { label: string; icon: LucideIcon; key?: string; run?: Command; activeIn?: string };
+
+function historyTool(label: string, icon: LucideIcon, key: string): Tool {
+  return { label, icon, key, run: yUndoManagerKeymap.find((binding) => binding.key === key)?.run };
+}
+
+const GROUPS: Record<string, Tool[]> = {
+  ...ACTION_GROUPS,
+  history: [historyTool("Undo", Undo2, "Mod-z"), historyTool("Redo", Redo2, "Mod-Shift-z")],
+};
+
+const IS_APPLE = /Mac|iPhone|iPad/.test(navigator.platform);
+const APPLE_KEYS: Record<string, string> = { Mod: "⌘", Alt: "⌥", Shift: "⇧" };
+
+function keyNames(key: string, modifier: string): string[] {
+  return key.split("-").map((name) => {
+    if (name === "Mod") return modifier;
+    return name.length === 1 ? name.toUpperCase() : name;
+  });
+}
+
+function shortcutText(key: string): string {
+  if (!IS_APPLE) return keyNames(key, "Ctrl").join("+");
+  return keyNames(key, "⌘")
+    .map((name) => APPLE_KEYS[name] ?? name)
+    .join("");
+}
+
+/** The labels of the tools in effect at the cursor, as one string, so that few keys re-render. */
+function activeLabels(state: EditorState): string {
+  const { main } = state.selection;
+  const { kind } = prefixOf(state.doc.lineAt(main.from).text);
+  return Object.values(GROUPS)
+    .flat()
+    .filter(({ activeIn }) => activeIn && (activeIn === kind || enclosing(state, main, activeIn)))
+    .map(({ label }) => label)
+    .join();
+}
+
+function ToolButton({ tool, active }: { tool: Tool; active: boolean }): ReactNode {
+  const { editor } = usePlan();
+  const { label, icon, key, run, activeIn } = tool;
+  return (
+    <Tooltip label={key ? `${label} · ${shortcutText(key)}` : label}>
+      <Radix.Button asChild>
+        <Button
+          className={styles.tool}
+          variant="ghost"
+          icon={icon}
+          aria-label={label}
+          aria-pressed={activeIn ? active : undefined}
+          aria-keyshortcuts={key && keyNames(key, IS_APPLE ? "Meta" : "Control").join("+")}
+          // The editor keeps the focus, and a phone its keyboard.
+          onMouseDown={(event) => event.preventDefault()}
+          onClick={() => {
+            run?.(editor);
+            editor.focus();
+          }}
+        />
+      </Radix.Button>
+    </Tooltip>
+  );
+}
+
+export function Toolbar(): ReactNode {
+  const [active, setActive] = useState("");
+  useEditorExtension(
+    useMemo(
+      () =>
+        EditorView.updateListener.of(({ state, selectionSet, docChanged }) => {
+          if (selectionSet || docChanged) setActive(activeLabels(state));
+        }),
+      [],
+    ),
+  );
+  return (
+    <Radix.Root className={styles.toolbar} aria-label="Formatting">
+      {Object.entries(GROUPS).map(([name, tools]) => (
+        <div key={name} className={styles.group}>
+          {tools.map((tool) => (
+            <ToolButton
+              key={tool.label}
+              tool={tool}
+              active={active.split(",").includes(tool.label)}
+            />
+          ))}
+        </div>
+      ))}
+    </Radix.Root>
+  );
+}

@@ -1,0 +1,95 @@
+// Swaps tables and Mermaid blocks for figures while the cursor is elsewhere.
+
+import { syntaxTree } from "@codemirror/language";
+import { type EditorState, type Extension, Prec, type Range, StateField } from "@codemirror/state";
+import { type Command, Decoration, type DecorationSet, EditorView, keymap } from "@codemirror/view";
+import type { SyntaxNode } from "@lezer/common";
+import { DiagramFigure } from "./diagram";
+import { focused, isRevealed } from "./reveal";
+import { TableFigure } from "./table";
+
+/** A figure is drawn whole, while source is drawn only where it is on screen. */
+const TABLE_CHARS = 50_000;
+
+function diagramSource(state: EditorState, block: SyntaxNode): string | undefined {
+  const info = block.getChild("CodeInfo");
+  const code = block.getChild("CodeText");
+  const closed = block.getChildren("CodeMark").length === 2;
+  if (!info || !code || !closed) return undefined;
+  if (state.sliceDoc(info.from, info.to).toLowerCase() !== "mermaid") return undefined;
+  return state.sliceDoc(code.from, code.to);
+}
+
+function figureFor(state: EditorState, block: SyntaxNode): Range<Decoration> | undefined {
+  const { from } = state.doc.lineAt(block.from);
+  const { to } = state.doc.lineAt(block.to);
+  const revealed = isRevealed(state, from, to);
+  if (block.name === "Table") {
+    if (revealed || to - from > TABLE_CHARS) return undefined;
+    const widget = new TableFigure(state.sliceDoc(from, to));
+    return Decoration.replace({ widget, block: true }).range(from, to);
+  }
+  const source = diagramSource(state, block);
+  if (source === undefined) return undefined;
+  const widget = new DiagramFigure(source);
+  return revealed
+    ? Decoration.widget({ widget, block: true, side: 1 }).range(to)
+    : Decoration.replace({ widget, block: true }).range(from, to);
+}
+
+/** Figures change the height of lines, so they are state. Only top-level blocks are visited. */
+function findFigures(state: EditorState): DecorationSet {
+  const found: Range<Decoration>[] = [];
+  const cursor = syntaxTree(state).cursor();
+  for (let more = cursor.firstChild(); more; more = cursor.nextSibling()) {
+    if (cursor.name !== "Table" && cursor.name !== "FencedCode") continue;
+    const figure = figureFor(state, cursor.node);
+    if (figure) found.push(figure);
+  }
+  return Decoration.set(found);
+}
+
+export function needsRedress(before: EditorState, after: EditorState): boolean {
+  return (
+    before.doc !== after.doc ||
+    syntaxTree(before) !== syntaxTree(after) ||
+    !before.selection.eq(after.selection) ||
+    before.field(focused) !== after.field(focused) ||
+    before.readOnly !== after.readOnly
+  );
+}
+
+const figureField = StateField.define<DecorationSet>({
+  create: findFigures,
+  update: (value, { startState, state }) =>
+    needsRedress(startState, state) ? findFigures(state) : value,
+  provide: (field) => EditorView.decorations.from(field),
+});
+
+/** The arrow keys would jump over a figure. This takes them into its source instead. */
+function enterFigure(forward: boolean): Command {
+  return (view) => {
+    const { main } = view.state.selection;
+    if (!main.empty || view.state.readOnly) return false;
+    const target = view.moveVertically(main, forward).head;
+    const edges: number[] = [];
+    const [start, end] = forward ? [main.head, target] : [target, main.head];
+    view.state.field(figureField).between(start, end, (from, to) => {
+      if (from < to) edges.push(forward ? from : to);
+    });
+    const anchor = edges.at(forward ? 0 : -1);
+    if (anchor === undefined) return false;
+    view.dispatch({ selection: { anchor }, scrollIntoView: true, userEvent: "select" });
+    return true;
+  };
+}
+
+export const figures: Extension = [
+  figureField,
+  Prec.high(
+    keymap.of([
+      { key: "ArrowDown", run: enterFigure(true) },
+      { key: "ArrowUp", run: enterFigure(false) },
+    ]),
+  ),
+];

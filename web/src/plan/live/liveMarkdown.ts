@@ -1,0 +1,41 @@
+// Makes Markdown read like a document while it is edited. The text itself is never changed.
+
+import { syntaxTree } from "@codemirror/language";
+import type { Extension } from "@codemirror/state";
+import { Decoration, type DecorationSet, type EditorView, ViewPlugin } from "@codemirror/view";
+import { dressBlock } from "./blocks";
+import { Canvas } from "./canvas";
+import { figures, needsRedress } from "./figures";
+import { dressInline } from "./inline";
+import { linkOpening } from "./links";
+import { dressListItem } from "./lists";
+import { focused } from "./reveal";
+import "./live.css";
+
+/** Only what is on screen is dressed, so a key costs the same in a plan of any length. */
+function dress({ state, viewport }: EditorView): DecorationSet {
+  const canvas = new Canvas(state, viewport);
+  syntaxTree(state).iterate({
+    ...viewport,
+    enter({ node }) {
+      if (node.name === "ListItem") dressListItem(canvas, node);
+      dressBlock(canvas, node);
+      dressInline(canvas, node);
+    },
+  });
+  return Decoration.set(canvas.ranges, true);
+}
+
+const dressing = ViewPlugin.define(
+  (view) => ({
+    decorations: dress(view),
+    update(update) {
+      if (update.viewportChanged || needsRedress(update.startState, update.state)) {
+        this.decorations = dress(view);
+      }
+    },
+  }),
+  { decorations: (plugin) => plugin.decorations },
+);
+
+export const liveMarkdown: Extension = [focused, dressing, figures, linkOpening];

@@ -1,0 +1,86 @@
+// Lists the plan's headings, marks the one being read, and goes to the one chosen.
+
+import { ensureSyntaxTree, syntaxTree } from "@codemirror/language";
+import { EditorView } from "@codemirror/view";
+import { type CSSProperties, type ReactNode, useEffect, useMemo, useState } from "react";
+import { EDIT_VIEW, READING_VIEW, usePlan, usePlanText } from "../pane/context";
+import { type Heading, headingsOf } from "./headings";
+import styles from "./Outline.module.css";
+
+const RENEW_MILLISECONDS = 500;
+const PARSE_MILLISECONDS = 1_000;
+const MARGIN_PIXELS = 24;
+/** A heading this near the top of the view counts as the one being read. */
+const READING_LINE_PIXELS = 80;
+
+function pageBlocks(): HTMLElement[] {
+  return [...document.querySelectorAll<HTMLElement>("[data-plan-page] [data-from]")];
+}
+
+/** The place in the text that has been scrolled to, in the editor or the reading view. */
+function useScrolledOffset(editor: EditorView): number {
+  const [offset, setOffset] = useState(0);
+  useEffect(() => {
+    function onScroll({ target }: Event): void {
+      if (!(target instanceof Element)) return;
+      const line = target.getBoundingClientRect().top + READING_LINE_PIXELS;
+      if (target === editor.scrollDOM) {
+        setOffset(editor.lineBlockAtHeight(line - editor.documentTop).from);
+      } else if (target.querySelector(":scope > [data-plan-page]")) {
+        const passed = pageBlocks().findLast((block) => block.getBoundingClientRect().top <= line);
+        setOffset(Number(passed?.dataset.from ?? 0));
+      }
+    }
+    document.addEventListener("scroll", onScroll, true);
+    return () => document.removeEventListener("scroll", onScroll, true);
+  }, [editor]);
+  return offset;
+}
+
+export function Outline(): ReactNode {
+  const { editor, view, showView } = usePlan();
+  const markdown = usePlanText(RENEW_MILLISECONDS);
+  const offset = useScrolledOffset(editor);
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the text says when to look again
+  const headings = useMemo(() => {
+    const { state } = editor;
+    const tree = ensureSyntaxTree(state, state.doc.length, PARSE_MILLISECONDS) ?? syntaxTree(state);
+    return headingsOf(tree, state.doc.toString());
+  }, [editor, markdown]);
+
+  function goTo({ from, to }: Heading): void {
+    if (view === READING_VIEW) {
+      pageBlocks()
+        .find((block) => Number(block.dataset.to) > from)
+        ?.scrollIntoView();
+      return;
+    }
+    showView(EDIT_VIEW);
+    const anchor = Math.min(to, editor.state.doc.length);
+    const effects = EditorView.scrollIntoView(anchor, { y: "start", yMargin: MARGIN_PIXELS });
+    editor.dispatch({ selection: { anchor }, effects });
+    editor.focus();
+  }
+
+  if (headings.length === 0) {
+    return <p className={styles.empty}>Headings show here. Start a line with # to make one.</p>;
+  }
+  const top = headings.reduce((least, { level }) => Math.min(least, level), 6);
+  const current = headings.findLast(({ from }) => from <= offset) ?? headings[0];
+  return (
+    <ol className={styles.outline}>
+      {headings.map((heading, index) => (
+        // biome-ignore lint/suspicious/noArrayIndexKey: titles repeat, and offsets change at each key
+        <li key={index} style={{ "--depth": heading.level - top } as CSSProperties}>
+          <button
+            type="button"
+            aria-current={heading === current ? "location" : undefined}
+            onClick={() => goTo(heading)}
+          >
+            {heading.title}
+          </button>
+        </li>
+      ))}
+    </ol>
+  );
+}

@@ -1,0 +1,50 @@
+// The copy of a plan that this browser keeps, so that offline edits outlive the tab.
+
+import { IndexeddbPersistence } from "y-indexeddb";
+import * as Y from "yjs";
+
+/** The name of the `Y.Text` that holds the Markdown. */
+export const PLAN_TEXT = "plan";
+
+/** A browser that forbids or stalls IndexedDB must not keep the plan from opening. */
+const OPEN_MILLISECONDS = 3_000;
+const UPDATES_STORE = "updates";
+
+export class LocalCopy {
+  /** Whether the stored copy was read, and edits are being added to it. */
+  readonly opened: Promise<boolean>;
+  private readonly persistence: IndexeddbPersistence;
+
+  constructor(name: string, doc: Y.Doc) {
+    const persistence = new IndexeddbPersistence(name, doc);
+    this.persistence = persistence;
+    this.opened = new Promise((resolve) => {
+      persistence.whenSynced.then(() => resolve(true));
+      persistence._db.catch(() => resolve(false));
+      setTimeout(() => resolve(false), OPEN_MILLISECONDS);
+    });
+  }
+
+  /** Empties the store. Deleting the database would break it for the member's other tabs. */
+  async erase(): Promise<void> {
+    const database = this.persistence.db;
+    const clearing = database?.transaction(UPDATES_STORE, "readwrite");
+    if (!clearing) return;
+    clearing.objectStore(UPDATES_STORE).clear();
+    const ended = new Promise((resolve) => {
+      clearing.oncomplete = resolve;
+      clearing.onabort = resolve;
+    });
+    await this.persistence.destroy();
+    await ended;
+  }
+}
+
+/** The text as `local` would make it, if it holds edits that `shared` lacks. */
+export function unsharedText(local: Y.Doc, shared: Y.Doc): string | undefined {
+  const merged = new Y.Doc();
+  Y.applyUpdate(merged, Y.encodeStateAsUpdate(shared));
+  Y.applyUpdate(merged, Y.encodeStateAsUpdate(local));
+  const text = merged.getText(PLAN_TEXT).toString();
+  return text === shared.getText(PLAN_TEXT).toString() ? undefined : text;
+}
