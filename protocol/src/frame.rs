@@ -18,6 +18,10 @@ pub mod close {
     /// The member left the room, or the session or token ended.
     pub const ACCESS_WITHDRAWN: u16 = 4403;
     pub const ROOM_DELETED: u16 = 4404;
+    /// The plan refused an update, and would again: start over with an empty document.
+    pub const UPDATE_REFUSED: u16 = 4400;
+    /// As [`UPDATE_REFUSED`], because of a limit on size.
+    pub const UPDATE_TOO_LARGE: u16 = 4413;
 }
 
 /// What a client asks. With a `rid` beside it, it gets exactly one [`Reply`] with that `rid`.

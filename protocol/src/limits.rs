@@ -22,6 +22,18 @@ pub const PAGE_BYTES: usize = 2 << 20;
 pub const TOOL_RESULT_CHARS: usize = 4_000;
 /// UTF-8 bytes in a plan.
 pub const PLAN_BYTES: usize = 1 << 20;
+/// Bytes in one message on a plan's socket.
+pub const PLAN_UPDATE_BYTES: usize = 4 << 20;
+/// Separate insertions and deletions that one update may add to a plan.
+pub const PLAN_UPDATE_PIECES: usize = 20_000;
+/// Bytes in a plan's Yjs document, traces of deleted text included. It fits a socket's backlog.
+pub const PLAN_DOCUMENT_BYTES: usize = 6 << 20;
+/// Bytes of JSON in one awareness state.
+pub const CURSOR_BYTES: usize = 2_048;
+/// Revisions in a page.
+pub const PAGE_REVISIONS: usize = 100;
+/// Lines in the hunks of one diff.
+pub const DIFF_LINES: usize = 20_000;
 /// Characters in a room's title or a token's name.
 pub const TITLE_CHARS: usize = 120;
 /// Characters in a handle or a provider's name.

@@ -30,6 +30,8 @@ fn generate() -> String {
         Role, Member, RoomInfo, RoomSummary, RoomList, NewRoom, CreatedRoom, RoomChange,
         RoleChange, EntryPage,
         NewInvite, Invite, CreatedInvite, InviteList, InviteToken, InvitePreview, InviteAcceptance,
+        Revision, RevisionCause, RevisionList, RevisionText, PlanDiff, Hunk, DiffLine, LineKind,
+        TurnChanges, Revised, LastSeen,
         Owner, Terms, Spent, NewCredential, CredentialChange, Credential, RoomName, CredentialList,
         UsageScope, UsageRow, UsageReport,
         ProviderKind, ProviderSettings, Provider, ProviderList, EndpointCheck, ModelInfo,
@@ -43,7 +45,9 @@ fn generate() -> String {
         TITLE_CHARS, NAME_CHARS, INVITE_SECONDS, INVITE_SECONDS_MAX, PASSWORD_CHARS_MIN,
         USAGE_DAYS,
     };
-    let close = constants!(close: RESTART, TRY_AGAIN, ACCESS_WITHDRAWN, ROOM_DELETED);
+    let close = constants! {
+        close: RESTART, TRY_AGAIN, ACCESS_WITHDRAWN, ROOM_DELETED, UPDATE_REFUSED, UPDATE_TOO_LARGE,
+    };
     let header = "// Generated from the protocol crate by `UPDATE_GENERATED=1 cargo test`.\n";
     [header, &types.join("\n"), &limits, &close].join("\n").replace(" \n", "\n")
 }

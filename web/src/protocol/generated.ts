@@ -299,6 +299,108 @@ export type InvitePreview = { room: RoomId, title: string, role: Role, invitedBy
 export type InviteAcceptance = { token: string, handle?: Handle, password?: string, };
 
 /**
+ * The plan after a burst of editing, a turn, an upload, a restore or an undo.
+ */
+export type Revision = { number: number,
+/**
+ * When its last edit was made.
+ */
+ts: number, cause: RevisionCause,
+/**
+ * Empty for a turn, whose author is the Planner.
+ */
+authors: Array<Handle>,
+/**
+ * Lines added since the revision before.
+ */
+added: number,
+/**
+ * Lines removed since the revision before.
+ */
+removed: number,
+/**
+ * Set on a turn's revision once the turn is undone.
+ */
+undoneBy?: Handle, };
+
+/**
+ * What made a revision.
+ */
+export type RevisionCause = { "kind": "edit" } | { "kind": "turn", turn: TurnId, } | { "kind": "restore", revision: number, } | { "kind": "undo", turn: TurnId, };
+
+/**
+ * Part of a plan's history, newest revision first.
+ */
+export type RevisionList = { revisions: Array<Revision>,
+/**
+ * There are older revisions.
+ */
+more: boolean,
+/**
+ * Who has edited since the latest revision. Their edits become one when they pause.
+ */
+editing: Array<Handle>, };
+
+export type RevisionText = { revision: Revision, text: string, };
+
+/**
+ * How one text became another, line by line.
+ */
+export type PlanDiff = { hunks: Array<Hunk>, added: number, removed: number,
+/**
+ * The hunks stop early, because they are too long. The counts are whole.
+ */
+truncated: boolean, };
+
+/**
+ * Changed lines, with up to three unchanged ones on each side.
+ */
+export type Hunk = {
+/**
+ * The number of its first line in the old text, from 1.
+ */
+oldStart: number,
+/**
+ * The number of its first line in the new text, from 1.
+ */
+newStart: number, lines: Array<DiffLine>, };
+
+export type DiffLine = { kind: LineKind,
+/**
+ * Without its line end.
+ */
+text: string, };
+
+export type LineKind = "same" | "added" | "removed";
+
+/**
+ * What the Planner did to the plan in one turn.
+ */
+export type TurnChanges = {
+/**
+ * Oldest first. Empty if the turn changed nothing.
+ */
+revisions: Array<number>,
+/**
+ * The hunks of those revisions, in the same order.
+ */
+diff: PlanDiff, undoneBy?: Handle, };
+
+/**
+ * The outcome of a restore or an undo.
+ */
+export type Revised = {
+/**
+ * The new revision. Unset if the plan's text stayed as it was.
+ */
+revision?: number, };
+
+/**
+ * The plan as the caller last marked it seen. Both fields are unset until they first do.
+ */
+export type LastSeen = { ts?: number, text?: string, };
+
+/**
  * The member whose credential serves a room.
  */
 export type Owner = { handle: Handle,
@@ -595,4 +697,6 @@ export const close = {
   TRY_AGAIN: 1013,
   ACCESS_WITHDRAWN: 4403,
   ROOM_DELETED: 4404,
+  UPDATE_REFUSED: 4400,
+  UPDATE_TOO_LARGE: 4413,
 } as const;

@@ -1,0 +1,131 @@
+//! The plan's history: revisions, diffs, and what a member last saw.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use ts_rs::TS;
+
+use crate::{Handle, Timestamp, TurnId};
+
+/// Counts a plan's revisions from 1. Revision 0 is the empty plan that a room starts with.
+pub type RevisionNumber = i64;
+
+/// The plan after a burst of editing, a turn, an upload, a restore or an undo.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Revision {
+    pub number: RevisionNumber,
+    /// When its last edit was made.
+    pub ts: Timestamp,
+    pub cause: RevisionCause,
+    /// Empty for a turn, whose author is the Planner.
+    pub authors: Vec<Handle>,
+    /// Lines added since the revision before.
+    pub added: u32,
+    /// Lines removed since the revision before.
+    pub removed: u32,
+    /// Set on a turn's revision once the turn is undone.
+    pub undone_by: Option<Handle>,
+}
+
+/// What made a revision.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum RevisionCause {
+    /// Members typed, or one uploaded a text.
+    Edit,
+    /// A turn has one revision, or several when people edited between its edits.
+    Turn {
+        turn: TurnId,
+    },
+    Restore {
+        revision: RevisionNumber,
+    },
+    Undo {
+        turn: TurnId,
+    },
+}
+
+/// Part of a plan's history, newest revision first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct RevisionList {
+    pub revisions: Vec<Revision>,
+    /// There are older revisions.
+    pub more: bool,
+    /// Who has edited since the latest revision. Their edits become one when they pause.
+    pub editing: Vec<Handle>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct RevisionText {
+    pub revision: Revision,
+    pub text: String,
+}
+
+/// How one text became another, line by line.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct PlanDiff {
+    pub hunks: Vec<Hunk>,
+    pub added: u32,
+    pub removed: u32,
+    /// The hunks stop early, because they are too long. The counts are whole.
+    pub truncated: bool,
+}
+
+/// Changed lines, with up to three unchanged ones on each side.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct Hunk {
+    /// The number of its first line in the old text, from 1.
+    pub old_start: u32,
+    /// The number of its first line in the new text, from 1.
+    pub new_start: u32,
+    pub lines: Vec<DiffLine>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct DiffLine {
+    pub kind: LineKind,
+    /// Without its line end.
+    pub text: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub enum LineKind {
+    Same,
+    Added,
+    Removed,
+}
+
+/// What the Planner did to the plan in one turn.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct TurnChanges {
+    /// Oldest first. Empty if the turn changed nothing.
+    pub revisions: Vec<RevisionNumber>,
+    /// The hunks of those revisions, in the same order.
+    pub diff: PlanDiff,
+    pub undone_by: Option<Handle>,
+}
+
+/// The outcome of a restore or an undo.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Revised {
+    /// The new revision. Unset if the plan's text stayed as it was.
+    pub revision: Option<RevisionNumber>,
+}
+
+/// The plan as the caller last marked it seen. Both fields are unset until they first do.
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct LastSeen {
+    pub ts: Option<Timestamp>,
+    pub text: Option<String>,
+}
