@@ -1,26 +1,92 @@
-// Chooses the screen for the address and the session.
+// Chooses the screen for the address and the session. Only the way into a room loads up front.
 
-import type { ReactNode } from "react";
-import { Route } from "wouter";
+import { lazy, type ReactNode } from "react";
+import { Redirect, Route, Switch, useLocation, useRoute } from "wouter";
+import type { Query } from "./api/query";
+import { Entrance } from "./auth/Entrance";
+import { ExpiredDialog } from "./auth/ExpiredDialog";
+import { SignInScreen } from "./auth/SignInScreen";
 import { RoomScreen } from "./room/RoomScreen";
 import { SessionProvider, useSession } from "./session/session";
+import { SettingsLinks } from "./settings/SettingsLinks";
+import { Home, NotFound } from "./shell/Home";
 import { RoomLinks } from "./shell/RoomLinks";
 import { Shell } from "./shell/Shell";
+import { Button } from "./ui/Button";
+import { Deferred } from "./ui/Deferred";
 import { Loading } from "./ui/Spinner";
+
+const SetupScreen = lazy(async () => ({
+  default: (await import("./setup/SetupScreen")).SetupScreen,
+}));
+const InviteScreen = lazy(async () => ({
+  default: (await import("./auth/InviteScreen")).InviteScreen,
+}));
+const SettingsScreen = lazy(async () => ({
+  default: (await import("./settings/SettingsScreen")).SettingsScreen,
+}));
 
 export function App(): ReactNode {
   return (
-    <SessionProvider waiting={() => <Loading />}>
-      <Screens />
-    </SessionProvider>
+    <Deferred>
+      <SessionProvider waiting={waiting}>
+        <Switch>
+          <Route path="/setup/:step?">{({ step }) => <SetupScreen step={step} />}</Route>
+          <Route path="/invite">
+            <InviteScreen />
+          </Route>
+          <Route path="/sign-in">
+            <SignInScreen />
+          </Route>
+          <Route>
+            <Inside />
+          </Route>
+        </Switch>
+      </SessionProvider>
+    </Deferred>
   );
 }
 
-function Screens(): ReactNode {
-  if (!useSession().user) return null;
+function waiting({ error, refresh }: Query<unknown>): ReactNode {
+  if (!error) return <Loading />;
   return (
-    <Shell navigation={<RoomLinks />}>
-      <Route path="/rooms/:id">{({ id }) => <RoomScreen key={id} id={id} />}</Route>
+    <Entrance title="Waiting for the server" lead={error.message}>
+      <Button size="lg" onClick={refresh}>
+        Try now
+      </Button>
+    </Entrance>
+  );
+}
+
+function Inside(): ReactNode {
+  const { instance, user } = useSession();
+  const [path] = useLocation();
+  const [inSettings] = useRoute("/settings/*?");
+  if (!user) {
+    return instance.needsSetup && path === "/" ? (
+      <Redirect to="/setup" replace />
+    ) : (
+      <SignInScreen />
+    );
+  }
+  return (
+    <Shell navigation={inSettings ? <SettingsLinks /> : <RoomLinks />}>
+      {/* The key starts each screen afresh, also after another one failed. */}
+      <Deferred key={path}>
+        <Switch>
+          <Route path="/">
+            <Home />
+          </Route>
+          <Route path="/rooms/:id">{({ id }) => <RoomScreen id={id} />}</Route>
+          <Route path="/settings/*?">
+            <SettingsScreen />
+          </Route>
+          <Route>
+            <NotFound />
+          </Route>
+        </Switch>
+      </Deferred>
+      <ExpiredDialog />
     </Shell>
   );
 }

@@ -1,6 +1,6 @@
 // Who is signed in, and to what kind of server.
 
-import { createContext, type ReactNode, useContext, useEffect } from "react";
+import { createContext, type ReactNode, useContext, useEffect, useRef, useState } from "react";
 import { basePath } from "../api/address";
 import { api, onUnauthorized } from "../api/client";
 import { type Query, refresh, useQuery } from "../api/query";
@@ -48,11 +48,18 @@ type ProviderProps = {
 export function SessionProvider({ waiting, children }: ProviderProps): ReactNode {
   const instance = useQuery<Instance>("/instance");
   const me = useQuery<User>("/me");
-  const signedOut = me.error?.code === "unauthorized";
+  // An outage says nothing about the session, so the server's last word on it stands.
+  const [signedOut, setSignedOut] = useState(false);
+  const refused = me.error?.code === "unauthorized";
+  if ((refused || !me.error) && refused !== signedOut) setSignedOut(refused);
   const handle = me.data?.handle;
+  const firstHandle = useRef<string>(undefined);
 
   useEffect(() => {
     if (!handle) return;
+    firstHandle.current ??= handle;
+    // Another tab signed in as someone else, who must not see or send what this one holds.
+    if (firstHandle.current !== handle) location.reload();
     return onUnauthorized((path) => path === "/me" || refreshSession());
   }, [handle]);
 

@@ -1,0 +1,94 @@
+// Chooses a model, from the endpoint's own list or by name, and its context size.
+
+import { RefreshCw } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../api/action";
+import { api } from "../api/client";
+import type { EndpointCheck, ModelInfo, ModelList } from "../protocol/generated";
+import { Button } from "../ui/Button";
+import { Field, Inline, Input, Select, VERBATIM } from "../ui/Field";
+import { plural } from "../ui/format";
+import { ErrorNotice } from "../ui/Notice";
+import type { Draft } from "./draft";
+
+/** No model's id is a space. */
+const BY_NAME = " ";
+
+type ModelFieldsProps = {
+  draft: Draft;
+  check: EndpointCheck;
+  /** With `onlyAt`, it does nothing if the draft's address has changed from that. */
+  edit: (change: Partial<Draft>, onlyAt?: string) => void;
+};
+
+function choice(model?: ModelInfo): Partial<Draft> {
+  return { model: model?.id ?? "", contextTokens: String(model?.contextTokens ?? "") };
+}
+
+export function ModelFields({ draft, check, edit }: ModelFieldsProps): ReactNode {
+  const [list, setList] = useState<ModelList>();
+  const models = list?.baseUrl === draft.baseUrl ? list.models : undefined;
+
+  const load = useAction(async () => {
+    const { baseUrl, models } = await api.post<ModelList>("/endpoint/models", check);
+    setList({ baseUrl, models: models.toSorted((a, b) => a.id.localeCompare(b.id)) });
+    const listed = models.find(({ id }) => id === check.model);
+    const keep = models.length === 0 || (listed && draft.contextTokens);
+    const chosen = listed ?? (models.length === 1 ? models[0] : undefined);
+    edit({ baseUrl, ...(keep ? {} : choice(chosen)) }, draft.baseUrl);
+  });
+
+  function choose(id: string): void {
+    if (id === BY_NAME) setList(undefined);
+    else edit(choice(models?.find((model) => model.id === id)));
+  }
+
+  return (
+    <>
+      <Field label="Model" hint={models && `The endpoint lists ${plural(models.length, "model")}.`}>
+        <Inline>
+          {models?.length ? (
+            <Select required value={draft.model} onChange={(event) => choose(event.target.value)}>
+              <option value="" disabled>
+                Choose a model
+              </option>
+              {models.map(({ id }) => (
+                <option key={id}>{id}</option>
+              ))}
+              <option value={BY_NAME}>Type another name…</option>
+            </Select>
+          ) : (
+            <Input
+              {...VERBATIM}
+              required
+              placeholder="Type its name, or list them"
+              value={draft.model}
+              onChange={(event) => edit({ model: event.target.value })}
+            />
+          )}
+          <Button
+            icon={RefreshCw}
+            disabled={!check.baseUrl}
+            busy={load.pending}
+            onClick={() => load.run()}
+          >
+            List models
+          </Button>
+        </Inline>
+      </Field>
+      <ErrorNotice error={load.error} />
+      <Field
+        optional
+        label="Context size"
+        hint="How many tokens the model can read at once. Filled in when the endpoint says."
+      >
+        <Input
+          type="number"
+          min={1}
+          value={draft.contextTokens}
+          onChange={(event) => edit({ contextTokens: event.target.value })}
+        />
+      </Field>
+    </>
+  );
+}

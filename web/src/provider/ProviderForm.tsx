@@ -1,0 +1,150 @@
+// Connects a model endpoint, or changes one. Set-up and the settings share it.
+
+import { type ReactNode, useState } from "react";
+import { useAction } from "../api/action";
+import { api } from "../api/client";
+import { refresh } from "../api/query";
+import type { Provider } from "../protocol/generated";
+import { useSession } from "../session/session";
+import { Button } from "../ui/Button";
+import { Field, Form, Input, Switch, VERBATIM } from "../ui/Field";
+import { ErrorNotice, Notice } from "../ui/Notice";
+import { Segmented } from "../ui/Tabs";
+import { ConnectionTest } from "./ConnectionTest";
+import { checkOf, type Draft, draftOf, movesHost, newDraft, settingsOf } from "./draft";
+import { ModelFields } from "./ModelFields";
+import { PRESETS } from "./presets";
+
+type ProviderFormProps = {
+  /** Unset for a new one. */
+  stored?: Provider;
+  others: Provider[];
+  submitLabel: string;
+  onSaved: () => void;
+};
+
+export function ProviderForm({
+  stored,
+  others,
+  submitLabel,
+  onSaved,
+}: ProviderFormProps): ReactNode {
+  const offersGithub = useSession().instance.signIn.some(({ method }) => method === "github");
+  const [draft, setDraft] = useState(() =>
+    stored ? draftOf(stored) : newDraft(PRESETS[0], others),
+  );
+  const edit = (change: Partial<Draft>, onlyAt?: string): void =>
+    setDraft((now) => (onlyAt && onlyAt !== now.baseUrl ? now : { ...now, ...change }));
+  const check = checkOf(draft, stored);
+  const keyStored = stored?.hasSharedKey && !movesHost(draft, stored);
+
+  const save = useAction(async () => {
+    const name = draft.name.trim().toLowerCase();
+    if (others.some((other) => other.name === name)) {
+      throw new Error(`There is a provider named ${name} already. Choose another name.`);
+    }
+    const path = encodeURIComponent(name);
+    await api.put(`/providers/${path}`, settingsOf(draft, stored));
+    if (check.secret && !draft.shared) {
+      await api.put(`/me/credentials/${path}`, { secret: check.secret });
+    }
+    await refresh("/providers");
+    onSaved();
+  });
+
+  function choosePreset(name: string): void {
+    const preset = PRESETS.find((preset) => preset.name === name);
+    if (preset) setDraft(newDraft(preset, others));
+  }
+
+  return (
+    <Form onSubmit={save.run}>
+      {!stored && (
+        <Segmented
+          label="Service"
+          value={draft.preset.name}
+          options={PRESETS.map(({ name, label }) => ({ value: name, label }))}
+          onChange={choosePreset}
+        />
+      )}
+      {!stored && others.length > 0 && (
+        <Field label="Name" hint="What members pick it by. It can’t be changed.">
+          <Input
+            {...VERBATIM}
+            required
+            value={draft.name}
+            onChange={(event) => edit({ name: event.target.value })}
+          />
+        </Field>
+      )}
+      <Field label="Base URL" hint={!draft.preset.needsKey && draft.preset.hint}>
+        <Input
+          {...VERBATIM}
+          required
+          inputMode="url"
+          placeholder="https://models.example.com/v1"
+          value={draft.baseUrl}
+          onChange={(event) => edit({ baseUrl: event.target.value })}
+        />
+      </Field>
+      {movesHost(draft, stored) && (
+        <Notice tone="warning">
+          Moving to another host deletes the shared key and every member’s key for this provider.
+        </Notice>
+      )}
+      <Field
+        label="API key"
+        optional={!draft.preset.needsKey}
+        hint={
+          draft.preset.needsKey && `${draft.preset.hint} Leave it empty if members bring their own.`
+        }
+      >
+        <Input
+          type="password"
+          autoComplete="new-password"
+          placeholder={keyStored ? "Stored. Type to replace it." : undefined}
+          value={draft.secret}
+          onChange={(event) => edit({ secret: event.target.value })}
+        />
+      </Field>
+      {(check.secret || keyStored) && (
+        <Switch
+          label="Share this key with every room"
+          hint={sharingHint(draft.shared, check.secret !== undefined)}
+          checked={draft.shared}
+          onCheckedChange={(shared) => edit({ shared })}
+        />
+      )}
+      <ModelFields key={draft.preset.name} draft={draft} check={check} edit={edit} />
+      {others.length > 0 && !stored?.default && (
+        <Switch
+          label="Make it the default"
+          hint="For rooms that have not chosen a model."
+          checked={draft.isDefault}
+          onCheckedChange={(isDefault) => edit({ isDefault })}
+        />
+      )}
+      {offersGithub && (
+        <Switch
+          label="Use members’ GitHub sign-in as their key"
+          hint="Their GitHub token is sent to this endpoint, so turn it on only for GitHub’s own."
+          checked={draft.githubSignIn}
+          onCheckedChange={(githubSignIn) => edit({ githubSignIn })}
+        />
+      )}
+      <ErrorNotice error={save.error} />
+      <ConnectionTest check={check}>
+        <Button type="submit" variant="primary" busy={save.pending}>
+          {submitLabel}
+        </Button>
+      </ConnectionTest>
+    </Form>
+  );
+}
+
+function sharingHint(shared: boolean, typed: boolean): string {
+  if (shared) return "Any room where no member has lent a key runs on this one.";
+  return typed
+    ? "It is stored as your own key. Rooms where you ask the Planner first run on it."
+    : "The stored key is removed when you save.";
+}

@@ -1,0 +1,62 @@
+// Well-known endpoints that speak OpenAI's protocol.
+
+export type Preset = {
+  name: string;
+  label: string;
+  baseUrl: string;
+  needsKey: boolean;
+  hint: string;
+};
+
+const OTHER: Preset = {
+  name: "custom",
+  label: "Other",
+  baseUrl: "",
+  needsKey: false,
+  hint: "Any endpoint that speaks OpenAI’s chat completions, such as vLLM or LM Studio.",
+};
+
+export const PRESETS: readonly [Preset, ...Preset[]] = [
+  {
+    name: "openai",
+    label: "OpenAI",
+    baseUrl: "https://api.openai.com/v1",
+    needsKey: true,
+    hint: "Make a key at platform.openai.com/api-keys.",
+  },
+  {
+    name: "openrouter",
+    label: "OpenRouter",
+    baseUrl: "https://openrouter.ai/api/v1",
+    needsKey: true,
+    hint: "Make a key at openrouter.ai/keys.",
+  },
+  {
+    name: "ollama",
+    label: "Ollama",
+    baseUrl: "http://127.0.0.1:11434/v1",
+    needsKey: false,
+    hint: "As seen from Planroom’s server. Pull a model that supports tools first.",
+  },
+  {
+    name: "llama.cpp",
+    label: "llama.cpp",
+    baseUrl: "http://127.0.0.1:8080/v1",
+    needsKey: false,
+    hint: "As seen from Planroom’s server. Start llama-server with --jinja for tool calls.",
+  },
+  OTHER,
+];
+
+/** The host and port of an address, or the text itself while it is not one yet. */
+export function hostOf(address: string): string {
+  try {
+    return new URL(address).host || address;
+  } catch {
+    return address;
+  }
+}
+
+export function presetFor(baseUrl: string): Preset {
+  return PRESETS.find((preset) => hostOf(preset.baseUrl) === hostOf(baseUrl)) ?? OTHER;
+}

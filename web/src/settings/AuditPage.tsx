@@ -1,0 +1,79 @@
+// Who changed whose access, and when.
+
+import { ScrollText, Server } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../api/action";
+import { api } from "../api/client";
+import { useQuery } from "../api/query";
+import type { AuditEvent, AuditPage as Events } from "../protocol/generated";
+import { Page } from "../shell/Page";
+import { useRooms } from "../shell/rooms";
+import { Avatar } from "../ui/Avatar";
+import { Button } from "../ui/Button";
+import { EmptyState } from "../ui/EmptyState";
+import { Card, List, Row } from "../ui/List";
+import { Loaded } from "../ui/Loaded";
+import { Badge, ErrorNotice } from "../ui/Notice";
+import { Time } from "../ui/Time";
+
+export function AuditPage(): ReactNode {
+  const latest = useQuery<Events>("/audit");
+  // Once older events are added, the list holds still: a newer first page would leave a gap.
+  const [extended, setExtended] = useState<Events>();
+  const older = useAction(async ({ events }: Events) => {
+    const page = await api.get<Events>(`/audit?before=${events.at(-1)?.id}`);
+    setExtended({ events: [...events, ...page.events], more: page.more });
+  });
+  return (
+    <Page title="Audit log" description="Every change of access or of a key, the newest first.">
+      <Loaded query={{ ...latest, data: extended ?? latest.data }}>
+        {(log) => (
+          <>
+            <EventList events={log.events} />
+            <ErrorNotice error={older.error} />
+            {log.more && (
+              <Button busy={older.pending} onClick={() => older.run(log)}>
+                Show older events
+              </Button>
+            )}
+          </>
+        )}
+      </Loaded>
+    </Page>
+  );
+}
+
+function EventList({ events }: { events: AuditEvent[] }): ReactNode {
+  const titles = new Map(useRooms().data?.rooms.map(({ id, title }) => [id, title]));
+  if (events.length === 0) {
+    return (
+      <Card>
+        <EmptyState icon={ScrollText} title="Nothing has happened yet">
+          Sign-ins, invites, roles and keys will show here.
+        </EmptyState>
+      </Card>
+    );
+  }
+  return (
+    <List label="Events">
+      {events.map(({ id, ts, actor, action, room, detail }) => (
+        <Row
+          key={id}
+          lead={actor ? <Avatar handle={actor} /> : <Server size={16} />}
+          title={
+            <>
+              {actor ?? "The server"} <Badge>{action.replace(/[._]/g, " ")}</Badge>
+            </>
+          }
+          detail={
+            <>
+              <Time at={ts} />
+              {room && ` · in ${titles.get(room) ?? `room ${room}`}`}
+              {detail && ` · ${detail}`}
+            </>
+          }
+        />
+      ))}
+    </List>
+  );
+}

@@ -1,0 +1,154 @@
+// Every account on the server.
+
+import { Ellipsis, Plus, Shield, ShieldOff, UserCheck, UserX } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../api/action";
+import { api } from "../api/client";
+import { refresh, useQuery } from "../api/query";
+import { PASSWORD_HINT } from "../auth/AccountForm";
+import type { NewUser, User, UserChange, UserList } from "../protocol/generated";
+import { refreshSession, useMe } from "../session/session";
+import { Page } from "../shell/Page";
+import { Avatar } from "../ui/Avatar";
+import { Button, IconButton } from "../ui/Button";
+import { useConfirmation } from "../ui/ConfirmDialog";
+import { Actions, Dialog } from "../ui/Dialog";
+import { Field, Form, Input, Switch, VERBATIM } from "../ui/Field";
+import { formatDate } from "../ui/format";
+import { List, Row } from "../ui/List";
+import { Loaded } from "../ui/Loaded";
+import { Menu, MenuItem } from "../ui/Menu";
+import { Badge, ErrorNotice } from "../ui/Notice";
+import { toastError } from "../ui/Toast";
+
+const ADMIN_POWERS = "Admins manage providers and people, and read the audit log.";
+
+export function PeoplePage(): ReactNode {
+  const query = useQuery<UserList>("/users");
+  const [creating, setCreating] = useState(false);
+  return (
+    <Page
+      title="People"
+      description="Everyone with an account. Most people get theirs through a room’s invite link."
+      action={
+        <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+          New account
+        </Button>
+      }
+    >
+      <Loaded query={query}>
+        {({ users }) => (
+          <List label="People">
+            {users.map((user) => (
+              <Person key={user.handle} user={user} />
+            ))}
+          </List>
+        )}
+      </Loaded>
+      <Dialog open={creating} onOpenChange={setCreating} title="New account">
+        <NewAccount onCreated={() => setCreating(false)} />
+      </Dialog>
+    </Page>
+  );
+}
+
+function Person({ user }: { user: User }): ReactNode {
+  const { handle, admin, disabled, createdAt } = user;
+  const isMe = useMe().handle === handle;
+  const [question, ask] = useConfirmation();
+
+  async function change(body: UserChange): Promise<void> {
+    await api.patch(`/users/${handle}`, body);
+    await Promise.all([refresh("/users"), isMe && refreshSession()]);
+  }
+  const toggleAdmin = (): void =>
+    ask({
+      title: admin ? `Take admin rights from ${handle}?` : `Make ${handle} an admin?`,
+      description: ADMIN_POWERS,
+      confirmLabel: admin ? "Remove admin" : "Make admin",
+      onConfirm: () => change({ admin: !admin }),
+    });
+  const disable = (): void =>
+    ask({
+      title: `Disable ${handle}?`,
+      description:
+        "They are signed out, their tokens stop working and their lent keys are released.",
+      confirmLabel: "Disable account",
+      danger: true,
+      onConfirm: () => change({ disabled: true }),
+    });
+  const enable = (): Promise<void> => change({ disabled: false }).catch(toastError);
+
+  return (
+    <Row
+      lead={<Avatar handle={handle} size={28} />}
+      title={
+        <>
+          {handle} {isMe && <Badge>You</Badge>}
+          {admin && <Badge tone="accent">Admin</Badge>}
+          {disabled && <Badge tone="danger">Disabled</Badge>}
+        </>
+      }
+      detail={`Joined ${formatDate(createdAt)}`}
+    >
+      <Menu trigger={<IconButton icon={Ellipsis} label={`Manage ${handle}`} />}>
+        <MenuItem icon={admin ? ShieldOff : Shield} onSelect={toggleAdmin}>
+          {admin ? "Remove admin" : "Make admin"}
+        </MenuItem>
+        {disabled ? (
+          <MenuItem icon={UserCheck} onSelect={enable}>
+            Enable
+          </MenuItem>
+        ) : (
+          <MenuItem danger icon={UserX} disabled={isMe} onSelect={disable}>
+            Disable
+          </MenuItem>
+        )}
+      </Menu>
+      {question}
+    </Row>
+  );
+}
+
+function NewAccount({ onCreated }: { onCreated: () => void }): ReactNode {
+  const [user, setUser] = useState<Required<NewUser>>({ handle: "", password: "", admin: false });
+  const create = useAction(async () => {
+    await api.post("/users", user);
+    await refresh("/users");
+    onCreated();
+  });
+  return (
+    <Form onSubmit={create.run}>
+      <Field label="Handle">
+        <Input
+          {...VERBATIM}
+          required
+          autoComplete="off"
+          value={user.handle}
+          onChange={(event) => setUser({ ...user, handle: event.target.value })}
+        />
+      </Field>
+      <Field label="First password" hint={`${PASSWORD_HINT} They can change it in their settings.`}>
+        <Input
+          required
+          type="password"
+          autoComplete="new-password"
+          value={user.password}
+          onChange={(event) => setUser({ ...user, password: event.target.value })}
+        />
+      </Field>
+      <Switch
+        label="Admin"
+        hint={ADMIN_POWERS}
+        checked={user.admin}
+        onCheckedChange={(admin) => setUser({ ...user, admin })}
+      />
+      <ErrorNotice error={create.error} />
+      <Actions>
+        <Button type="submit" variant="primary" busy={create.pending}>
+          Create account
+        </Button>
+      </Actions>
+    </Form>
+  );
+}

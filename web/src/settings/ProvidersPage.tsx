@@ -1,0 +1,107 @@
+// The model endpoints that rooms can use.
+
+import { Cpu, Pencil, Plus, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "../api/client";
+import { useQuery } from "../api/query";
+import type { Provider, ProviderList } from "../protocol/generated";
+import { ProviderForm } from "../provider/ProviderForm";
+import { hostOf } from "../provider/presets";
+import { Page } from "../shell/Page";
+import { Button, IconButton } from "../ui/Button";
+import { useConfirmation } from "../ui/ConfirmDialog";
+import { Dialog } from "../ui/Dialog";
+import { EmptyState } from "../ui/EmptyState";
+import { formatCount } from "../ui/format";
+import { Card, List, Row } from "../ui/List";
+import { Loaded } from "../ui/Loaded";
+import { Badge } from "../ui/Notice";
+
+export function ProvidersPage(): ReactNode {
+  const query = useQuery<ProviderList>("/providers");
+  const [editing, setEditing] = useState<{ stored?: Provider }>();
+  const [question, ask] = useConfirmation();
+  const stored = editing?.stored;
+  const remove = ({ name }: Provider): void =>
+    ask({
+      title: `Delete ${name}?`,
+      description: "Its shared key and every member’s key for it are deleted too.",
+      confirmLabel: "Delete provider",
+      danger: true,
+      onConfirm: () => api.delete(`/providers/${name}`).then(query.refresh),
+    });
+  return (
+    <Page
+      title="Providers"
+      description="The models that the Planner can run on. Each room uses one."
+      action={
+        <Button variant="primary" icon={Plus} disabled={!query.data} onClick={() => setEditing({})}>
+          Add provider
+        </Button>
+      }
+    >
+      <Loaded query={query}>
+        {({ providers }) =>
+          providers.length === 0 ? (
+            <Card>
+              <EmptyState icon={Cpu} title="No model is connected yet">
+                Add OpenAI, OpenRouter, Ollama, llama.cpp or any compatible endpoint. Until then,
+                chat and plans work but the Planner can’t answer.
+              </EmptyState>
+            </Card>
+          ) : (
+            <List label="Providers">
+              {providers.map((provider) => (
+                <ProviderRow key={provider.name} provider={provider}>
+                  <IconButton
+                    icon={Pencil}
+                    label={`Edit ${provider.name}`}
+                    onClick={() => setEditing({ stored: provider })}
+                  />
+                  <IconButton
+                    icon={Trash2}
+                    label={`Delete ${provider.name}`}
+                    onClick={() => remove(provider)}
+                  />
+                </ProviderRow>
+              ))}
+            </List>
+          )
+        }
+      </Loaded>
+      <Dialog
+        wide
+        open={editing !== undefined}
+        onOpenChange={() => setEditing(undefined)}
+        title={stored ? `Edit ${stored.name}` : "Add a provider"}
+      >
+        <ProviderForm
+          stored={stored}
+          others={query.data?.providers.filter(({ name }) => name !== stored?.name) ?? []}
+          submitLabel="Save provider"
+          onSaved={() => setEditing(undefined)}
+        />
+      </Dialog>
+      {question}
+    </Page>
+  );
+}
+
+function ProviderRow(props: { provider: Provider; children: ReactNode }): ReactNode {
+  const { name, model, baseUrl, contextTokens, hasSharedKey } = props.provider;
+  const context = contextTokens ? ` · ${formatCount(contextTokens)} context` : "";
+  return (
+    <Row
+      lead={<Cpu size={16} />}
+      title={
+        <>
+          {name} {props.provider.default && <Badge tone="accent">Default</Badge>}
+          {hasSharedKey && <Badge>Shared key</Badge>}
+        </>
+      }
+      detail={`${model} at ${hostOf(baseUrl)}${context}`}
+    >
+      {props.children}
+    </Row>
+  );
+}

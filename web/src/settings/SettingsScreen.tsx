@@ -1,0 +1,41 @@
+// Chooses the page of the settings.
+
+import { Lock } from "lucide-react";
+import type { ReactNode } from "react";
+import { Redirect, Route, Switch } from "wouter";
+import { useMe } from "../session/session";
+import { Page } from "../shell/Page";
+import { EmptyState } from "../ui/EmptyState";
+import { UsagePage } from "../usage/UsagePage";
+import { AccountPage } from "./AccountPage";
+import { AuditPage } from "./AuditPage";
+import { CredentialsPage } from "./CredentialsPage";
+import { PeoplePage } from "./PeoplePage";
+import { ProvidersPage } from "./ProvidersPage";
+import { TokensPage } from "./TokensPage";
+
+export function SettingsScreen(): ReactNode {
+  const { admin } = useMe();
+  return (
+    <Switch>
+      <Route path="/settings/account" component={AccountPage} />
+      <Route path="/settings/credentials" component={CredentialsPage} />
+      <Route path="/settings/usage" component={UsagePage} />
+      <Route path="/settings/tokens" component={TokensPage} />
+      <Route path="/settings/providers" component={admin ? ProvidersPage : AdminsOnly} />
+      <Route path="/settings/people" component={admin ? PeoplePage : AdminsOnly} />
+      <Route path="/settings/audit" component={admin ? AuditPage : AdminsOnly} />
+      <Redirect to="/settings/account" replace />
+    </Switch>
+  );
+}
+
+function AdminsOnly(): ReactNode {
+  return (
+    <Page title="This server">
+      <EmptyState icon={Lock} title="Only the server’s admins can open this page">
+        Ask one of them to make the change, or to make you an admin.
+      </EmptyState>
+    </Page>
+  );
+}

@@ -1,0 +1,136 @@
+// Tokens with which scripts act as oneself.
+
+import { Plus, Terminal } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../api/action";
+import { api } from "../api/client";
+import { refresh, useQuery } from "../api/query";
+import { type ApiToken, type CreatedToken, limits, type TokenList } from "../protocol/generated";
+import { useMe } from "../session/session";
+import { Page } from "../shell/Page";
+import { Button } from "../ui/Button";
+import { useConfirmation } from "../ui/ConfirmDialog";
+import { CopyField } from "../ui/CopyField";
+import { Actions, Dialog } from "../ui/Dialog";
+import { EmptyState } from "../ui/EmptyState";
+import { Field, Form, Input, Switch } from "../ui/Field";
+import { formatRelative } from "../ui/format";
+import { Card, List, Row } from "../ui/List";
+import { Loaded } from "../ui/Loaded";
+import { Badge, ErrorNotice } from "../ui/Notice";
+import { describeExpiry, ExpiryField, expiryAfter } from "./expiry";
+
+export function TokensPage(): ReactNode {
+  const path = `/users/${useMe().handle}/tokens`;
+  const query = useQuery<TokenList>(path);
+  const [creating, setCreating] = useState(false);
+  const [question, ask] = useConfirmation();
+  const revoke = ({ id, name }: ApiToken): void =>
+    ask({
+      title: `Revoke ${name}?`,
+      description: "Whatever uses this token stops working at once.",
+      confirmLabel: "Revoke token",
+      danger: true,
+      onConfirm: () => api.delete(`${path}/${id}`).then(query.refresh),
+    });
+  return (
+    <Page
+      title="API tokens"
+      description="A token lets a script or another tool act as you, in all of your rooms."
+      action={
+        <Button variant="primary" icon={Plus} onClick={() => setCreating(true)}>
+          New token
+        </Button>
+      }
+    >
+      <Loaded query={query}>
+        {({ tokens }) =>
+          tokens.length === 0 ? (
+            <Card>
+              <EmptyState icon={Terminal} title="No tokens yet">
+                Make one, then send it as <code>Authorization: Bearer TOKEN</code>.
+              </EmptyState>
+            </Card>
+          ) : (
+            <List label="Tokens">
+              {tokens.map((token) => (
+                <TokenRow key={token.id} token={token} onRevoke={() => revoke(token)} />
+              ))}
+            </List>
+          )
+        }
+      </Loaded>
+      <Dialog open={creating} onOpenChange={setCreating} title="New token">
+        <NewToken path={path} onDone={() => setCreating(false)} />
+      </Dialog>
+      {question}
+    </Page>
+  );
+}
+
+function TokenRow({ token, onRevoke }: { token: ApiToken; onRevoke: () => void }): ReactNode {
+  const used = token.usedAt ? `Used ${formatRelative(token.usedAt)}` : "Not used yet";
+  return (
+    <Row
+      lead={<Terminal size={16} />}
+      title={
+        <>
+          {token.name} {token.readOnly && <Badge>Read-only</Badge>}
+        </>
+      }
+      detail={`${used} · ${describeExpiry(token.expiresAt)}`}
+    >
+      <Button size="sm" aria-label={`Revoke ${token.name}`} onClick={onRevoke}>
+        Revoke
+      </Button>
+    </Row>
+  );
+}
+
+function NewToken({ path, onDone }: { path: string; onDone: () => void }): ReactNode {
+  const [name, setName] = useState("");
+  const [days, setDays] = useState(90);
+  const [readOnly, setReadOnly] = useState(false);
+  const [created, setCreated] = useState<CreatedToken>();
+  const create = useAction(async () => {
+    const body = { name, readOnly, expiresAt: expiryAfter(days) };
+    setCreated(await api.post<CreatedToken>(path, body));
+    await refresh(path);
+  });
+  if (created) {
+    return (
+      <>
+        <CopyField label="Your token" value={created.token} hint="It is shown only this once." />
+        <Actions>
+          <Button onClick={onDone}>Done</Button>
+        </Actions>
+      </>
+    );
+  }
+  return (
+    <Form onSubmit={create.run}>
+      <Field label="Name">
+        <Input
+          required
+          maxLength={limits.TITLE_CHARS}
+          placeholder="What will use it?"
+          value={name}
+          onChange={(event) => setName(event.target.value)}
+        />
+      </Field>
+      <ExpiryField days={days} onChange={setDays} />
+      <Switch
+        label="Read-only"
+        hint="It can read and listen, but change nothing."
+        checked={readOnly}
+        onCheckedChange={setReadOnly}
+      />
+      <ErrorNotice error={create.error} />
+      <Actions>
+        <Button type="submit" variant="primary" busy={create.pending}>
+          Create token
+        </Button>
+      </Actions>
+    </Form>
+  );
+}
