@@ -22,6 +22,7 @@ const PING_EVERY: Duration = Duration::from_secs(20);
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(60);
 /// How long a closing socket has to take what was queued before its close frame.
 const CLOSE_WAIT: Duration = Duration::from_secs(2);
+const REASON_BYTES: usize = 123;
 
 /// Frames that are serialised once and shared by every socket that gets them.
 #[derive(Clone)]
@@ -80,8 +81,9 @@ impl Outbox {
         self.sender.send(batch.clone()).is_ok()
     }
 
-    /// Closes the socket after what is already queued. `reason` has at most 123 bytes.
-    pub fn close(&self, code: u16, reason: &'static str) {
+    /// Closes the socket after what is already queued. A long `reason` is cut to fit the frame.
+    pub fn close(&self, code: u16, reason: &str) {
+        let reason = &reason[..reason.floor_char_boundary(REASON_BYTES)];
         self.push(&Message::Close(Some(CloseFrame { code, reason: reason.into() })).into());
         self.shared.closing.notify_one();
     }
