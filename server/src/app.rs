@@ -9,6 +9,7 @@ use crate::{
     access::{Limits, Watch},
     cluster::Bus,
     database::Database,
+    plan::Plans,
     secret::Vault,
 };
 
@@ -23,6 +24,7 @@ pub struct Shared {
     pub settings: Settings,
     pub limits: Limits,
     pub watch: Watch,
+    pub plans: Plans,
     /// Cancelled when shutdown begins: take no new work, and finish what is under way.
     pub draining: CancellationToken,
     /// Cancelled when the time to drain is over: close sockets and stop.
@@ -39,6 +41,7 @@ impl App {
         Self(Arc::new(Shared {
             limits: Limits::new(settings.rate_limits),
             watch: Watch::start(database.clone(), closing.clone()),
+            plans: Plans::start(database.clone(), bus.clone(), closing.clone(), tasks.clone()),
             database,
             vault,
             bus,

@@ -12,6 +12,7 @@ pub mod database;
 pub mod error;
 pub mod harness;
 pub mod outbox;
+pub mod plan;
 pub mod room;
 pub mod secret;
 pub mod settings;

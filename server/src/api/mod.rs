@@ -6,6 +6,9 @@ mod error;
 mod extract;
 mod headers;
 mod health;
+mod plan;
+mod plan_history;
+mod plan_socket;
 mod route;
 mod sessions;
 mod sign_in;
@@ -33,6 +36,9 @@ fn routes() -> impl Iterator<Item = Route> {
     let files: Vec<Vec<Route>> = vec![
         // One line a file.
         health::routes(),
+        plan::routes(),
+        plan_history::routes(),
+        plan_socket::routes(),
         sessions::routes(),
         sign_in::routes(),
         users::routes(),

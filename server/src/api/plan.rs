@@ -1,0 +1,84 @@
+//! Routes for the plan as a Markdown file.
+
+use std::time::Duration;
+
+use axum::{
+    body::{Body, to_bytes},
+    extract::State,
+    http::{HeaderMap, StatusCode, header},
+    response::IntoResponse,
+};
+use planroom_protocol::{Code, Refusal, Role, RoomId};
+
+use super::{Path, Route};
+use crate::{
+    access::Caller,
+    app::App,
+    error::Result,
+    plan::{file, too_long},
+    room::gate,
+};
+
+const BODY_DEADLINE: Duration = Duration::from_secs(60);
+
+pub fn routes() -> Vec<Route> {
+    vec![Route::get("/rooms/{id}/plan", read), Route::put("/rooms/{id}/plan", replace)]
+}
+
+/// Keeps strangers from loading a plan. A change checks again, under the room's lock.
+pub(super) async fn require(app: &App, caller: &Caller, room: &RoomId, role: Role) -> Result<()> {
+    let handle = caller.handle()?;
+    let access = app.database.run(async |connection| gate::access(connection, room).await).await?;
+    Ok(access.require(handle, role)?)
+}
+
+async fn read(
+    State(app): State<App>,
+    caller: Caller,
+    Path(room): Path<RoomId>,
+) -> Result<impl IntoResponse> {
+    require(&app, &caller, &room, Role::Viewer).await?;
+    let text = app.plans.text(&room).await?;
+    let kind = [(header::CONTENT_TYPE, "text/markdown; charset=utf-8")];
+    Ok((kind, [(header::ETAG, file::entity_tag(&text))], text))
+}
+
+async fn replace(
+    State(app): State<App>,
+    caller: Caller,
+    Path(room): Path<RoomId>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<impl IntoResponse> {
+    require(&app, &caller, &room, Role::Editor).await?;
+    if headers.get(header::CONTENT_TYPE).is_some_and(|it| it.as_bytes().starts_with(b"multipart/"))
+    {
+        return Err(Refusal::invalid("Send the Markdown itself as the body, not a form.").into());
+    }
+    let bytes = tokio::time::timeout(BODY_DEADLINE, to_bytes(body, file::FILE_BYTES))
+        .await
+        .map_err(|_| Refusal::invalid("The body did not arrive in time."))?
+        .map_err(|_| too_long())?;
+    let text = file::decode(&bytes)?;
+    let tag = file::entity_tag(&text);
+    let rewrite = move |current: &str| {
+        if is_expected(&headers, current) {
+            return Ok(text);
+        }
+        Err(Refusal::new(Code::Stale, "The plan has changed since you read it.").into())
+    };
+    app.plans.rewrite(&room, caller.handle()?.clone(), Box::new(rewrite)).await?;
+    Ok((StatusCode::NO_CONTENT, [(header::ETAG, tag)]))
+}
+
+/// Whether `If-Match` allows this text. A proxy that compresses makes our tag weak, and a shell
+/// eats its quotes: it still names the same text.
+fn is_expected(headers: &HeaderMap, text: &str) -> bool {
+    let tag = file::entity_tag(text);
+    let names_it = |given: &str| {
+        given == "*" || given.trim_start_matches("W/").trim_matches('"') == tag.trim_matches('"')
+    };
+    let lists = headers.get_all(header::IF_MATCH).iter().filter_map(|list| list.to_str().ok());
+    !headers.contains_key(header::IF_MATCH)
+        || lists.flat_map(|list| list.split(',')).map(str::trim).any(names_it)
+}

@@ -1,0 +1,55 @@
+//! A plan's history: a revision for each turn and each burst of editing.
+//!
+//! Nothing here checks access: callers do, with `room::gate`.
+
+mod diff;
+pub mod revisions;
+pub mod seen;
+pub mod turns;
+
+pub use diff::{diff, unified};
+use planroom_protocol::{Handle, RevisionCause, RevisionNumber, RoomId};
+use sqlx::PgConnection;
+
+use super::replica::Replica;
+use crate::{error::Result, room::gate};
+
+/// Names the plan as it is now, for something that must refer to exactly this text.
+///
+/// Call it in a transaction. It takes the room's lock, and any later edit goes into a later
+/// revision. [`revisions::text`] gives the text.
+pub async fn pin(connection: &mut PgConnection, room: &RoomId) -> Result<RevisionNumber> {
+    gate::lock(connection, room).await?;
+    if !editors(connection, room).await?.is_empty() {
+        // The plan's actor may be waiting for this very lock, so this loads a copy of its own.
+        let mut replica = Replica::new(room.clone());
+        replica.catch_up(connection).await?;
+        end_burst(connection, &mut replica).await?;
+    }
+    let latest = sqlx::query_scalar(
+        "UPDATE plan_revisions SET pinned = true
+         WHERE room_id = $1 AND number = (SELECT max(number) FROM plan_revisions WHERE room_id = $1)
+         RETURNING number",
+    );
+    Ok(latest.bind(room).fetch_optional(connection).await?.unwrap_or(0))
+}
+
+/// Makes a revision of what people have typed since the last one, if anything. The caller holds
+/// the room's lock, and has caught up under it.
+pub(super) async fn end_burst(connection: &mut PgConnection, replica: &mut Replica) -> Result<()> {
+    let authors = editors(connection, &replica.room).await?;
+    if authors.is_empty() {
+        return Ok(());
+    }
+    let text = replica.text().await?;
+    revisions::record(connection, &replica.room, &RevisionCause::Edit, &authors, text).await?;
+    let forget = sqlx::query("UPDATE plans SET editors = '{}' WHERE room_id = $1");
+    forget.bind(&replica.room).execute(connection).await?;
+    Ok(())
+}
+
+/// Who has typed since the last revision.
+async fn editors(connection: &mut PgConnection, room: &RoomId) -> Result<Vec<Handle>> {
+    let editors = sqlx::query_scalar("SELECT editors FROM plans WHERE room_id = $1");
+    Ok(editors.bind(room).fetch_optional(connection).await?.unwrap_or_default())
+}

@@ -1,0 +1,21 @@
+//! A room's plan: one Markdown text that members and the Planner edit at once, and its history.
+
+mod actor;
+mod change;
+mod document;
+mod encoding;
+pub mod file;
+pub mod history;
+mod notes;
+mod outline;
+mod registry;
+mod replica;
+mod socket;
+mod splice;
+mod store;
+pub mod tools;
+
+pub use document::too_long;
+pub use notes::notes;
+pub use registry::Plans;
+pub use socket::{Link, Peer};

@@ -1,0 +1,99 @@
+//! What the Planner is told about the plan when a turn starts.
+
+use std::collections::BTreeSet;
+
+use planroom_protocol::{Revision, RevisionCause, RoomId, TurnId};
+use sqlx::PgConnection;
+
+use super::{
+    Plans,
+    history::{self, revisions},
+    outline::{self, clip},
+    replica::aside,
+};
+use crate::{error::Result, room::gate};
+
+/// Stretches of people's editing, between the Planner's own edits, that a note shows.
+const STRETCHES: usize = 4;
+
+/// The plan's outline, and what people changed since the last turn that was given these notes.
+/// Together they have at most `most_chars`.
+pub async fn notes(
+    plans: &Plans,
+    room: &RoomId,
+    turn: &TurnId,
+    most_chars: usize,
+) -> Result<Vec<String>> {
+    let brief = plans.database.transaction(async |connection| {
+        gate::lock_for_turn(connection, room, turn).await?;
+        let latest = history::pin(connection, room).await?;
+        let briefed = sqlx::query_scalar(
+            "UPDATE plans SET briefed = $2 FROM plans AS before
+             WHERE plans.room_id = $1 AND before.room_id = $1 RETURNING before.briefed",
+        );
+        let briefed = briefed.bind(room).bind(latest).fetch_optional(connection).await?;
+        Ok((briefed.unwrap_or(0), latest))
+    });
+    let (briefed, latest) = brief.await?;
+    // Pinned revisions never change, so the reading needs no lock.
+    let read = plans.database.run(async |connection| {
+        let text = revisions::text(connection, room, latest).await?;
+        let mut notes = vec![aside(move || overview(&text, most_chars / 3)).await?];
+        notes.extend(changes(connection, room, briefed, latest, most_chars * 2 / 3).await?);
+        Ok(notes)
+    });
+    read.await
+}
+
+fn overview(text: &str, most_chars: usize) -> String {
+    if text.trim().is_empty() {
+        return clip("The plan is empty.", most_chars);
+    }
+    let size = format!("The plan has {} lines", text.lines().count());
+    let note = match outline::describe(text, most_chars.saturating_sub(size.len() + 20)) {
+        outline if outline.is_empty() => format!("{size}, and no headings."),
+        outline => format!("{size}. Its outline:\n{outline}"),
+    };
+    clip(note.trim_end(), most_chars)
+}
+
+async fn changes(
+    connection: &mut PgConnection,
+    room: &RoomId,
+    briefed: i64,
+    latest: i64,
+    most_chars: usize,
+) -> Result<Option<String>> {
+    let mut unseen = revisions::page(connection, room, Some(latest + 1)).await?.revisions;
+    unseen.retain(|revision| revision.number > briefed);
+    let by_planner = |revision: &Revision| matches!(revision.cause, RevisionCause::Turn { .. });
+    let stretches: Vec<_> = unseen.split(by_planner).filter(|it| !it.is_empty()).collect();
+    let shown = &stretches[..stretches.len().min(STRETCHES)];
+    let mut note = String::new();
+    for stretch in shown.iter().rev() {
+        let (Some(newest), Some(oldest)) = (stretch.first(), stretch.last()) else { continue };
+        // A stretch that runs off the page goes back to the last briefing.
+        let from = if Some(oldest) == unseen.last() { briefed } else { oldest.number - 1 };
+        let diff = revisions::compare(connection, room, from, newest.number).await?;
+        if !diff.hunks.is_empty() {
+            let part = format!("{}:\n{}", deeds(stretch), history::unified(&diff));
+            note += &format!("\n{}", clip(part.trim_end(), most_chars / shown.len()));
+        }
+    }
+    let heading = "People changed the plan since your last turn. Keep their changes.";
+    Ok((!note.is_empty()).then(|| clip(&format!("{heading}{note}"), most_chars)))
+}
+
+/// Such as "@alice edited it; @bob undid a turn of yours".
+fn deeds(revisions: &[Revision]) -> String {
+    let mut deeds = BTreeSet::new();
+    for Revision { cause, authors, .. } in revisions {
+        let deed = match cause {
+            RevisionCause::Restore { .. } => "restored an earlier revision",
+            RevisionCause::Undo { .. } => "undid a turn of yours",
+            RevisionCause::Edit | RevisionCause::Turn { .. } => "edited it",
+        };
+        deeds.extend(authors.iter().map(|author| format!("@{author} {deed}")));
+    }
+    Vec::from_iter(deeds).join("; ")
+}

@@ -1,0 +1,67 @@
+//! A plan's headings, and the lines under each.
+
+use pulldown_cmark::{Event, Options, Parser, Tag};
+
+/// Characters of a heading that an outline shows.
+const TITLE_CHARS: usize = 100;
+
+/// A heading, and all up to the next one of its level or above.
+pub struct Section {
+    pub level: usize,
+    pub title: String,
+    /// Lines count from 1, and both ends are included.
+    pub first_line: usize,
+    pub last_line: usize,
+}
+
+pub fn sections(text: &str) -> Vec<Section> {
+    let mut sections: Vec<Section> = Vec::new();
+    let mut unfinished: Vec<usize> = Vec::new();
+    let (mut line, mut counted) = (1, 0);
+    let last_line = text.lines().count();
+    let parser = Parser::new_ext(text, Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
+    for (event, range) in parser.into_offset_iter() {
+        let Event::Start(Tag::Heading { level, .. }) = event else { continue };
+        let level = level as usize;
+        line += text[counted..range.start].matches('\n').count();
+        counted = range.start;
+        while let Some(index) = unfinished.pop_if(|index| sections[*index].level >= level) {
+            sections[index].last_line = line - 1;
+        }
+        let title = bare_title(text[range].lines().next().unwrap_or_default());
+        unfinished.push(sections.len());
+        sections.push(Section { level, title, first_line: line, last_line });
+    }
+    sections
+}
+
+/// A heading's words, without its marks.
+pub fn bare_title(heading: &str) -> String {
+    heading.trim().trim_start_matches('#').trim().chars().take(TITLE_CHARS).collect()
+}
+
+/// One line a heading, in at most `most_chars`. The deepest headings are the first to go.
+pub fn describe(text: &str, most_chars: usize) -> String {
+    let sections = sections(text);
+    let line = |Section { level, title, first_line, last_line }: &Section| {
+        format!("{} {title} (lines {first_line}-{last_line})\n", "#".repeat(*level))
+    };
+    let down_to = |depth| sections.iter().filter(|it| it.level <= depth).map(line).collect();
+    let mut outlines = (1..=6).rev().map(down_to).filter(|it: &String| !it.is_empty());
+    let mut outline = outlines.next().unwrap_or_default();
+    while outline.chars().count() > most_chars {
+        match outlines.next() {
+            Some(shallower) => outline = shallower,
+            None => return clip(&outline, most_chars),
+        }
+    }
+    outline
+}
+
+/// At most `most_chars`, the last of them an ellipsis if anything is missing.
+pub fn clip(text: &str, most_chars: usize) -> String {
+    if text.chars().nth(most_chars).is_none() {
+        return text.to_owned();
+    }
+    text.chars().take(most_chars.saturating_sub(1)).chain(['…']).collect()
+}

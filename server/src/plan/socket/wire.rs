@@ -1,0 +1,96 @@
+//! The messages of a plan's socket: those of y-websocket, and the marker that says "saved".
+
+use axum::extract::ws::Message;
+use planroom_protocol::Refusal;
+use yrs::{ClientID, StateVector, encoding::write::Write, updates::encoder::Encode};
+
+use super::awareness::{self, State};
+use crate::{
+    outbox::Batch,
+    plan::{
+        document::Screened,
+        encoding::{Reader, malformed},
+    },
+};
+
+const SYNC: u8 = 0;
+const AWARENESS: u8 = 1;
+const QUERY_AWARENESS: u8 = 3;
+const MARKER: u8 = 102;
+
+// What follows `SYNC`. y-protocols calls the first two step 1 and step 2.
+const QUESTION: u8 = 0;
+const ANSWER: u8 = 1;
+const UPDATE: u8 = 2;
+
+const MARKER_BYTES: usize = 256;
+
+pub enum Incoming {
+    /// Asks for all that a document in this state lacks.
+    Question(StateVector),
+    Write(Submission),
+    Awareness(Vec<State>),
+    QueryAwareness,
+}
+
+/// What waits for a commit, in the order sent.
+pub enum Submission {
+    Update(Screened),
+    /// All that the client has and the server lacked when it asked.
+    Answer(Screened),
+    /// To be sent back as it came.
+    Marker(Batch),
+}
+
+/// `None` for a type of message that is not ours, which other providers may add.
+pub fn decode(message: &[u8]) -> Result<Option<Incoming>, Refusal> {
+    let mut reader = Reader(message);
+    let incoming = match reader.byte()? {
+        SYNC => match (reader.byte()?, reader.bytes()?) {
+            (QUESTION, state) => Incoming::Question(read_state(state)?),
+            (ANSWER, update) => Incoming::Write(Submission::Answer(Screened::new(update)?)),
+            (UPDATE, update) => Incoming::Write(Submission::Update(Screened::new(update)?)),
+            _ => return Err(malformed()),
+        },
+        AWARENESS => Incoming::Awareness(awareness::decode(reader.bytes()?)?),
+        QUERY_AWARENESS => Incoming::QueryAwareness,
+        MARKER if reader.bytes()?.len() > MARKER_BYTES => {
+            return Err(Refusal::too_large(format!("A marker has at most {MARKER_BYTES} bytes.")));
+        }
+        MARKER => Incoming::Write(Submission::Marker(Message::binary(message.to_vec()).into())),
+        _ => return Ok(None),
+    };
+    reader.finish()?;
+    Ok(Some(incoming))
+}
+
+fn read_state(bytes: &[u8]) -> Result<StateVector, Refusal> {
+    let mut reader = Reader(bytes);
+    let mut state = StateVector::default();
+    for _ in 0..reader.number()? {
+        state.set_max(ClientID::new(reader.number()?.into()), reader.number()?);
+    }
+    Ok(state)
+}
+
+pub fn question(state: &StateVector) -> Batch {
+    message(&[SYNC, QUESTION], &state.encode_v1())
+}
+
+pub fn answer(update: &[u8]) -> Batch {
+    message(&[SYNC, ANSWER], update)
+}
+
+pub fn update(update: &[u8]) -> Batch {
+    message(&[SYNC, UPDATE], update)
+}
+
+pub fn awareness(states: &[State]) -> Batch {
+    message(&[AWARENESS], &awareness::encode(states))
+}
+
+fn message(kind: &[u8], payload: &[u8]) -> Batch {
+    let mut bytes = kind.to_vec();
+    bytes.write_buf(payload);
+    Message::binary(bytes).into()
+}
