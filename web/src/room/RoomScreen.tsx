@@ -1,14 +1,72 @@
-// One room: its plan and its conversation.
+// One room: its plan and its conversation, or why they cannot be shown.
 
-import type { ReactNode } from "react";
+import { CloudOff } from "lucide-react";
+import { type ReactNode, useEffect } from "react";
+import { usePageTitle } from "../browser/title";
 import type { RoomId } from "../protocol/generated";
+import { refreshSession, useSession } from "../session/session";
+import { refreshRooms } from "../shell/rooms";
 import { SidebarButton } from "../shell/SidebarButton";
+import { Button } from "../ui/Button";
+import { EmptyState } from "../ui/EmptyState";
+import { Loading } from "../ui/Spinner";
+import { RoomProvider, useRoom, useRoomClient } from "./context/RoomContext";
+import styles from "./Room.module.css";
+import { RoomGone } from "./RoomGone";
+import { RoomPanes } from "./RoomPanes";
 
 export function RoomScreen({ id }: { id: RoomId }): ReactNode {
   return (
-    <header>
-      <SidebarButton />
-      <h1>{id}</h1>
-    </header>
+    <RoomProvider id={id}>
+      <Room />
+    </RoomProvider>
   );
+}
+
+function Room(): ReactNode {
+  const client = useRoomClient();
+  const info = useRoom((room) => room.info);
+  const status = useRoom((room) => room.status);
+  const busy = useRoom((room) => room.busy);
+  const gone = status === "removed" || status === "deleted";
+  usePageTitle(gone ? undefined : info?.title);
+  useResumeAfterSignIn(status === "signed-out");
+
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the sidebar shows each of these
+  useEffect(() => void refreshRooms(), [info?.title, info?.archived, busy, gone]);
+
+  if (info && !gone) return <RoomPanes />;
+  return (
+    <>
+      <div className={styles.bare}>
+        <SidebarButton />
+      </div>
+      {gone && <RoomGone deleted={status === "deleted"} info={info} />}
+      {status === "offline" && (
+        <EmptyState
+          icon={CloudOff}
+          level={1}
+          title="Can’t reach this room"
+          action={<Button onClick={() => client.wake()}>Try now</Button>}
+        >
+          It opens by itself as soon as the server answers.
+        </EmptyState>
+      )}
+      {!gone && status !== "offline" && <Loading label="Opening the room…" />}
+    </>
+  );
+}
+
+/** The app asks for a new sign-in on top of the room, which then carries on where it was. */
+function useResumeAfterSignIn(signedOut: boolean): void {
+  const client = useRoomClient();
+  const { expired } = useSession();
+  useEffect(() => {
+    if (!signedOut || expired) return;
+    let wanted = true;
+    void refreshSession().then(() => wanted && client.start());
+    return () => {
+      wanted = false;
+    };
+  }, [client, signedOut, expired]);
 }

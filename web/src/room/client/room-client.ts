@@ -23,6 +23,8 @@ export interface RoomSnapshot extends RoomState {
   readonly status: Status;
   /** This member's messages that neither the transcript nor the queue holds yet. */
   readonly outbox: readonly Outgoing[];
+  /** How many messages this client was given to send. */
+  readonly sent: number;
   /** The other members who are typing. */
   readonly typing: readonly Handle[];
   /** How the reading of the page before the first entry is going. */
@@ -51,6 +53,7 @@ export class RoomClient {
     ...UNKNOWN_ROOM,
     status: "connecting",
     outbox: [],
+    sent: 0,
     typing: [],
     older: "idle",
     turnBegan: 0,
@@ -101,6 +104,7 @@ export class RoomClient {
 
   send(text: string, to: Destination): RequestId {
     this.#toldTyping = 0;
+    this.#update({ sent: this.#snapshot.sent + 1 });
     return this.#outbox.add(text, to);
   }
 

@@ -1,0 +1,48 @@
+// The conversation pane: the transcript, what the Planner is doing, and the composer.
+
+import { Eye } from "lucide-react";
+import type { ReactNode } from "react";
+import { useRoom, useStanding } from "../room/context/RoomContext";
+import { Notice } from "../ui/Notice";
+import { Beginning } from "./Beginning";
+import styles from "./Conversation.module.css";
+import { Composer } from "./composer/Composer";
+import { DraftProvider } from "./composer/draft";
+import { Transcript } from "./transcript/Transcript";
+import { TurnTray } from "./turn/TurnTray";
+
+const NAMED_TYPISTS = 3;
+const names = new Intl.ListFormat("en");
+
+export function Conversation(): ReactNode {
+  const { role, canEdit } = useStanding();
+  const empty = useRoom((room) => room.transcript.entries.length + room.outbox.length === 0);
+  return (
+    <DraftProvider>
+      <div className={styles.conversation}>
+        {empty ? <Beginning /> : <Transcript />}
+        <div className={styles.foot}>
+          <TurnTray />
+          {canEdit && <Composer />}
+          {role === "viewer" && (
+            <Notice icon={Eye}>
+              You can read along. To write here, ask a room admin to make you an editor.
+            </Notice>
+          )}
+          <Typing />
+        </div>
+      </div>
+    </DraftProvider>
+  );
+}
+
+/** Not announced to screen readers, for whom it would be constant chatter. */
+function Typing(): ReactNode {
+  const typing = useRoom((room) => room.typing);
+  const who = typing.length > NAMED_TYPISTS ? "Several people" : names.format(typing);
+  return (
+    <p className={styles.typing}>
+      {typing.length > 0 && `${who} ${typing.length === 1 ? "is" : "are"} typing…`}
+    </p>
+  );
+}

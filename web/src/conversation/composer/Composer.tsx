@@ -1,0 +1,114 @@
+// Where a member writes to the room or to the Planner.
+
+import { ArrowUp, Sparkles, Users } from "lucide-react";
+import { type KeyboardEvent, type ReactNode, useRef } from "react";
+import { limits } from "../../protocol/generated";
+import { NoModelAdvice } from "../../room/context/NoModelAdvice";
+import { useRoomProvider } from "../../room/context/provider";
+import { useRoom, useRoomClient } from "../../room/context/RoomContext";
+import { IconButton } from "../../ui/Button";
+import { plural } from "../../ui/format";
+import { Segmented } from "../../ui/Tabs";
+import styles from "./Composer.module.css";
+import { useDraft } from "./draft";
+
+const DESTINATIONS = [
+  { value: "room", label: "Room", icon: Users },
+  { value: "planner", label: "Planner", icon: Sparkles },
+] as const;
+
+/** The count appears once fewer bytes than this are left. */
+const NEAR_LIMIT_BYTES = 4_096;
+/** Safari ends a composition before the Enter that confirms it, which then has this key code. */
+const IME_KEY_CODE = 229;
+
+const utf8 = new TextEncoder();
+
+export function Composer(): ReactNode {
+  const client = useRoomClient();
+  const busy = useRoom((room) => room.busy);
+  const field = useRef<HTMLTextAreaElement>(null);
+  const { text, to, write, choose } = useDraft(field);
+  const message = text.trim();
+  const spare = limits.MESSAGE_BYTES - utf8.encode(message).length;
+  const sendable = message !== "" && spare >= 0;
+
+  function send(): void {
+    if (!sendable) return;
+    client.send(message, to);
+    write("");
+    field.current?.focus();
+  }
+
+  function sendOnEnter(event: KeyboardEvent): void {
+    const composing = event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE;
+    if (event.key !== "Enter" || event.shiftKey || composing) return;
+    event.preventDefault();
+    send();
+  }
+
+  const toPlanner = busy ? "Queue a request for the Planner" : "Ask the Planner";
+  return (
+    <div className={styles.composer} data-to={to}>
+      {to === "planner" && <PlannerObstacle />}
+      <div className={styles.grower} data-text={text}>
+        <textarea
+          ref={field}
+          rows={1}
+          dir="auto"
+          enterKeyHint="send"
+          aria-label="Message"
+          aria-invalid={spare < 0}
+          placeholder={to === "planner" ? toPlanner : "Message the room, or mention @planner"}
+          value={text}
+          onKeyDown={sendOnEnter}
+          onChange={({ target }) => {
+            write(target.value);
+            if (target.value !== "") client.typing();
+          }}
+        />
+      </div>
+      {spare < 0 && (
+        <p className={styles.tooLong} role="alert">
+          This is too long for one message. Shorten it, or put it in the plan.
+        </p>
+      )}
+      <div className={styles.controls}>
+        <Segmented label="Send to" value={to} options={DESTINATIONS} onChange={choose} />
+        <span className={styles.count}>
+          {spare < NEAR_LIMIT_BYTES &&
+            `${plural(Math.abs(spare), "byte")} ${spare < 0 ? "over" : "left"}`}
+        </span>
+        <IconButton
+          icon={ArrowUp}
+          label="Send"
+          size="sm"
+          variant={sendable ? "primary" : "secondary"}
+          disabled={!sendable}
+          onClick={send}
+        />
+      </div>
+    </div>
+  );
+}
+
+/** Says before a request is written why the Planner would not take it. */
+function PlannerObstacle(): ReactNode {
+  const { me } = useRoomClient();
+  const owner = useRoom((room) => room.owner);
+  if (useRoomProvider() === "none") {
+    return (
+      <p className={styles.obstacle}>
+        The Planner has no model yet. <NoModelAdvice />
+      </p>
+    );
+  }
+  const leftOut = owner?.handle !== me && owner?.terms.spenders?.includes(me) === false;
+  return (
+    leftOut && (
+      <p className={styles.obstacle}>
+        The Planner runs on {owner.handle}’s key, and its terms don’t let you ask.
+      </p>
+    )
+  );
+}

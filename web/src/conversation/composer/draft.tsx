@@ -1,0 +1,75 @@
+// The message being written and whom it is for. It outlives a reload, and others can add to it.
+
+import {
+  createContext,
+  type ReactNode,
+  type RefObject,
+  useCallback,
+  useContext,
+  useImperativeHandle,
+  useMemo,
+  useRef,
+  useState,
+} from "react";
+import { usePreference } from "../../browser/preference";
+import type { Destination, RoomId } from "../../protocol/generated";
+import { mentionsPlanner } from "../../room/client/mention";
+import { useRoomClient, useRoomInfo } from "../../room/context/RoomContext";
+
+type Fill = (text: string, to: Destination) => void;
+
+const Filler = createContext<RefObject<Fill | null>>({ current: null });
+
+export function DraftProvider({ children }: { children: ReactNode }): ReactNode {
+  return <Filler value={useRef<Fill>(null)}>{children}</Filler>;
+}
+
+/** Puts text into the composer, after whatever is there already, and moves the focus to it. */
+export function useDraftFiller(): Fill {
+  const filler = useContext(Filler);
+  return useCallback((text, to) => filler.current?.(text, to), [filler]);
+}
+
+export function useStoredDraft(room: RoomId): [string, (text: string) => void] {
+  return usePreference<string>(`draft:${useRoomClient().me}:${room}`, "");
+}
+
+export type Draft = {
+  text: string;
+  to: Destination;
+  write: (text: string) => void;
+  choose: (to: Destination) => void;
+};
+
+export function useDraft(field: RefObject<HTMLElement | null>): Draft {
+  const { me } = useRoomClient();
+  const { id, members } = useRoomInfo();
+  const [text, setText] = useStoredDraft(id);
+  const [storedTo, storeTo] = usePreference<Destination>(`draft-to:${me}:${id}`, "room");
+  const usual = members.length === 1 ? "planner" : "room";
+  const [chosen, setChosen] = useState<Destination>(text === "" ? usual : storedTo);
+  // A mention turns the switch for this message only, and its author can turn it back.
+  const mentioned = useMemo(() => mentionsPlanner(text), [text]);
+  const [overruled, setOverruled] = useState(mentioned);
+  if (overruled && !mentioned) setOverruled(false);
+
+  function write(written: string): void {
+    setText(written);
+    storeTo(!overruled && mentionsPlanner(written) ? "planner" : chosen);
+  }
+
+  function choose(to: Destination): void {
+    setChosen(to);
+    setOverruled(mentioned);
+    storeTo(to);
+  }
+
+  useImperativeHandle(useContext(Filler), () => (added, to) => {
+    setText(text.trim() === "" ? added : `${text}\n\n${added}`);
+    choose(to);
+    setOverruled(true);
+    field.current?.focus();
+  });
+
+  return { text, to: mentioned && !overruled ? "planner" : chosen, write, choose };
+}

@@ -1,0 +1,110 @@
+// One entry of the transcript: a member's message, a part of the Planner's answer, or a notice.
+
+import { CircleAlert, CircleStop, Info, KeyRound, type LucideIcon, Sparkles } from "lucide-react";
+import { memo, type ReactNode } from "react";
+import { Markdown } from "../../markdown/Markdown";
+import type { Ending, Entry } from "../../protocol/generated";
+import type { Outgoing } from "../../room/client/outbox";
+import { Avatar, PlannerAvatar } from "../../ui/Avatar";
+import { classes } from "../../ui/classes";
+import { formatClock, nowSeconds } from "../../ui/format";
+import { Time } from "../../ui/Time";
+import { Delivery } from "./Delivery";
+import styles from "./EntryRow.module.css";
+import { dayName } from "./grouping";
+import { ReceiptLine } from "./ReceiptLine";
+import { ToolRun } from "./ToolRun";
+
+const AVATAR_PX = 28;
+const NOTICE_ICONS: Partial<Record<Ending, LucideIcon>> = {
+  stopped: CircleStop,
+  failed: CircleAlert,
+  fenced: KeyRound,
+  interrupted: CircleAlert,
+};
+
+type EntryRowProps = {
+  entry: Entry;
+  /** Set while the entry is only this member's message on its way. */
+  outgoing?: Outgoing;
+  newDay: boolean;
+  grouped: boolean;
+};
+
+export const EntryRow = memo(function EntryRow(props: EntryRowProps): ReactNode {
+  const { entry, newDay } = props;
+  return (
+    <>
+      {newDay && <p className={styles.day}>{dayName(entry.ts, nowSeconds())}</p>}
+      {entry.author.kind === "system" ? <SystemNotice entry={entry} /> : <Message {...props} />}
+    </>
+  );
+});
+
+function Message({ entry, outgoing, grouped }: EntryRowProps): ReactNode {
+  const { author, to, text, ts, streaming, tools, receipt } = entry;
+  const handle = author.kind === "member" ? author.handle : undefined;
+  return (
+    <article
+      className={classes(styles.row, !grouped && styles.first)}
+      aria-label={handle ?? "Planner"}
+      aria-busy={streaming}
+      data-pending={outgoing && ""}
+    >
+      <div className={styles.gutter}>
+        {!grouped && handle && <Avatar handle={handle} size={AVATAR_PX} />}
+        {!grouped && !handle && <PlannerAvatar size={AVATAR_PX} />}
+      </div>
+      <div className={styles.body}>
+        {!grouped && (
+          <div className={styles.byline}>
+            <strong>{handle ?? "Planner"}</strong>
+            {to === "planner" && (
+              <span className={styles.to}>
+                <Sparkles size={11} />
+                to Planner
+              </span>
+            )}
+            <Time className={styles.time} at={ts} format={formatClock} />
+          </div>
+        )}
+        {grouped && handle && <Time className={styles.aside} at={ts} format={formatClock} />}
+        {text.trim() !== "" && (
+          <Markdown
+            className={classes(styles.text, streaming && !tools?.length && styles.streaming)}
+            text={text}
+            headingLevel={2}
+            breaks
+          />
+        )}
+        {tools?.map((activity) => (
+          <ToolRun key={activity.id} activity={activity} />
+        ))}
+        {receipt && <ReceiptLine receipt={receipt} />}
+        {outgoing && <Delivery message={outgoing} />}
+      </div>
+    </article>
+  );
+}
+
+/** Plain text, since a notice may quote a provider. */
+function SystemNotice({ entry: { text, ts, receipt } }: { entry: Entry }): ReactNode {
+  const Icon = (receipt && NOTICE_ICONS[receipt.ending]) ?? Info;
+  return (
+    <article
+      className={classes(styles.row, styles.notice)}
+      aria-label="Notice"
+      data-ending={receipt?.ending}
+    >
+      <div className={styles.gutter}>
+        <Icon size={15} />
+      </div>
+      <div className={styles.body}>
+        <p dir="auto">
+          {text} <Time className={styles.time} at={ts} format={formatClock} />
+        </p>
+        {receipt && <ReceiptLine receipt={receipt} />}
+      </div>
+    </article>
+  );
+}

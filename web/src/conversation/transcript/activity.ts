@@ -1,0 +1,57 @@
+// Puts a tool call into words. Its arguments come from a model, so they may have any shape.
+
+import type { Activity, ActivityStatus } from "../../protocol/generated";
+
+const PHRASES = new Map<string, Record<ActivityStatus, string>>([
+  [
+    "read_plan",
+    { running: "Reading the plan", done: "Read the plan", failed: "Couldn’t read the plan" },
+  ],
+  [
+    "edit_plan",
+    { running: "Editing the plan", done: "Edited the plan", failed: "Couldn’t edit the plan" },
+  ],
+]);
+
+/** Levels of arguments that are spelled out. */
+const DEPTH_MAX = 4;
+
+export type PlanEdit = { old: string; new: string };
+
+export function headline({ name, status }: Activity): string {
+  const tool = toolName(name);
+  const general = {
+    running: `Using ${tool}`,
+    done: `Used ${tool}`,
+    failed: `Couldn’t use ${tool}`,
+  };
+  return (PHRASES.get(name) ?? general)[status];
+}
+
+export function toolName(name: string): string {
+  return name.replaceAll("_", " ");
+}
+
+/** The edits of an `edit_plan` call, if they are all well-formed. */
+export function planEdits({ name, args }: Activity): PlanEdit[] | undefined {
+  const edits = name === "edit_plan" && isRecord(args) ? args.edits : undefined;
+  return Array.isArray(edits) && edits.every(isEdit) ? edits : undefined;
+}
+
+/** Arguments as labelled lines: `{range: {from: 1}}` gives "range from" and "1". */
+export function argumentLines(value: unknown, path: string[] = []): Array<[string, string]> {
+  if (value === undefined || value === null) return [];
+  if (!isRecord(value)) return [[path.join(" ") || "input", String(value)]];
+  if (path.length >= DEPTH_MAX) return [[path.join(" "), "…"]];
+  return Object.entries(value).flatMap(([key, inner], index) =>
+    argumentLines(inner, [...path, Array.isArray(value) ? String(index + 1) : key]),
+  );
+}
+
+function isRecord(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null;
+}
+
+function isEdit(value: unknown): value is PlanEdit {
+  return isRecord(value) && typeof value.old === "string" && typeof value.new === "string";
+}

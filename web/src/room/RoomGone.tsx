@@ -1,0 +1,40 @@
+// What is left when a room is deleted or closed to this member: the reason, and any unsent words.
+
+import { DoorClosed, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { Link } from "wouter";
+import { useStoredDraft } from "../conversation/composer/draft";
+import type { RoomInfo } from "../protocol/generated";
+import { buttonClass } from "../ui/Button";
+import { CopyButton } from "../ui/CopyButton";
+import { EmptyState } from "../ui/EmptyState";
+import { useRoom } from "./context/RoomContext";
+
+/** `info` is unset if the room never opened. */
+export function RoomGone({ deleted, info }: { deleted: boolean; info?: RoomInfo }): ReactNode {
+  const outbox = useRoom((room) => room.outbox);
+  const [draft] = useStoredDraft(info?.id ?? "");
+  const unsent = [...outbox.map((message) => message.text), draft].join("\n\n").trim();
+  const [title, advice] = explain(deleted, info);
+  const actions = (
+    <>
+      <Link href="/" className={buttonClass()}>
+        Go to your rooms
+      </Link>
+      {unsent && <CopyButton text={unsent} label="Copy what you hadn’t sent" />}
+    </>
+  );
+  return (
+    <EmptyState icon={deleted ? Trash2 : DoorClosed} level={1} title={title} action={actions}>
+      {advice}
+    </EmptyState>
+  );
+}
+
+function explain(deleted: boolean, info: RoomInfo | undefined): [string, string] {
+  if (deleted) return ["This room was deleted", "An admin deleted its plan and its conversation."];
+  const advice = "To get in, ask one of the room’s admins for an invite link.";
+  return info
+    ? ["You’re no longer in this room", advice]
+    : ["Room not found", `It may have been deleted, or you may not be a member. ${advice}`];
+}

@@ -1,0 +1,73 @@
+// A room's title, who is here, and the ways to its members and settings.
+
+import { Settings2, UserPlus, Users } from "lucide-react";
+import { lazy, type ReactNode, useState } from "react";
+import { useIsPhone } from "../browser/viewport";
+import { SidebarButton } from "../shell/SidebarButton";
+import { Avatar } from "../ui/Avatar";
+import { Button, IconButton } from "../ui/Button";
+import { Deferred } from "../ui/Deferred";
+import { Badge } from "../ui/Notice";
+import { Tooltip } from "../ui/Tooltip";
+import { useRoom, useRoomInfo, useStanding } from "./context/RoomContext";
+import styles from "./Room.module.css";
+
+const MembersDialog = lazy(async () => ({
+  default: (await import("../members/MembersDialog")).MembersDialog,
+}));
+const RoomSettingsDialog = lazy(async () => ({
+  default: (await import("../members/RoomSettingsDialog")).RoomSettingsDialog,
+}));
+
+const AVATARS_SHOWN = 4;
+
+export function RoomHeader(props: { planner: ReactNode; folds: ReactNode }): ReactNode {
+  const phone = useIsPhone();
+  const info = useRoomInfo();
+  const online = useRoom((room) => room.online);
+  const live = useRoom((room) => room.status === "live");
+  const { role } = useStanding();
+  const [dialog, setDialog] = useState<"members" | "settings">();
+  const shown = { room: info, open: true, onOpenChange: () => setDialog(undefined) };
+  const here = `Here now: ${online.join(", ")}`;
+  const [icon, label] = role === "admin" ? [UserPlus, "Invite"] : [Users, "Members"];
+  const members = { icon, onClick: () => setDialog("members") };
+
+  return (
+    <header className={styles.header}>
+      <SidebarButton />
+      <div className={styles.name}>
+        <h1 dir="auto" title={info.title}>
+          {info.title}
+        </h1>
+        {role === "viewer" && <Badge>View only</Badge>}
+      </div>
+      {props.planner}
+      {live && online.length > 0 && (
+        <Tooltip label={here}>
+          <button type="button" className={styles.here} aria-label={here} onClick={members.onClick}>
+            {online.slice(0, AVATARS_SHOWN).map((handle) => (
+              <Avatar key={handle} handle={handle} />
+            ))}
+            {online.length > AVATARS_SHOWN && <small>+{online.length - AVATARS_SHOWN}</small>}
+          </button>
+        </Tooltip>
+      )}
+      {phone ? (
+        <IconButton {...members} label={label} />
+      ) : (
+        <Button {...members} size="sm">
+          {label}
+        </Button>
+      )}
+      <div className={styles.icons}>
+        <IconButton icon={Settings2} label="Room settings" onClick={() => setDialog("settings")} />
+        {props.folds}
+      </div>
+      <Deferred fallback={null}>
+        {dialog === "members" && <MembersDialog {...shown} online={[...online]} />}
+        {dialog === "settings" && <RoomSettingsDialog {...shown} />}
+      </Deferred>
+    </header>
+  );
+}

@@ -1,0 +1,141 @@
+// Lays out an open room: two panes that resize and fold, or on a phone two tabs.
+
+import { FileText, PanelRightClose, PanelRightOpen } from "lucide-react";
+import { lazy, type ReactNode, useState } from "react";
+import { usePreference } from "../browser/preference";
+import { useIsPhone } from "../browser/viewport";
+import { Announcer } from "../conversation/Announcer";
+import { Conversation } from "../conversation/Conversation";
+import { StopButton } from "../conversation/turn/StopButton";
+import { IconButton } from "../ui/Button";
+import { classes } from "../ui/classes";
+import { Deferred } from "../ui/Deferred";
+import { Resizer } from "../ui/Resizer";
+import { Tab, TabList, TabPanel, Tabs } from "../ui/Tabs";
+import { useRoom, useRoomClient, useRoomInfo, useStanding } from "./context/RoomContext";
+import { KeyChip } from "./lending/KeyChip";
+import styles from "./Room.module.css";
+import { RoomBanner } from "./RoomBanner";
+import { RoomHeader } from "./RoomHeader";
+
+const PlanPane = lazy(() => import("../plan/PlanPane"));
+
+const WIDTH = { min: 320, usual: 440, max: 900 };
+
+type PaneName = "plan" | "conversation";
+
+export function RoomPanes(): ReactNode {
+  const phone = useIsPhone();
+  const { me } = useRoomClient();
+  const info = useRoomInfo();
+  const { canEdit } = useStanding();
+  const [tab, setTab] = useState<string>("conversation");
+  const [folded, setFolded] = usePreference<string>("folded-pane", "");
+  const [width, setWidth] = usePreference<number>("conversation-width", WIDTH.usual);
+  const shows = (pane: PaneName): boolean => (phone ? tab === pane : folded !== pane);
+  const both = shows("plan") && shows("conversation");
+
+  const news = shows("conversation") ? undefined : <NewsDot />;
+  const planner = (
+    <>
+      {!shows("conversation") && <StopButton />}
+      <KeyChip />
+    </>
+  );
+  const folds = (
+    <>
+      <IconButton
+        icon={FileText}
+        label={shows("plan") ? "Hide the plan" : "Show the plan"}
+        onClick={() => setFolded(shows("plan") ? "plan" : "")}
+      />
+      <span className={styles.marked}>
+        <IconButton
+          icon={shows("conversation") ? PanelRightClose : PanelRightOpen}
+          label={shows("conversation") ? "Hide the conversation" : "Show the conversation"}
+          onClick={() => setFolded(shows("conversation") ? "conversation" : "")}
+        />
+        {news}
+      </span>
+    </>
+  );
+
+  return (
+    <Tabs className={styles.room} value={tab} onValueChange={setTab}>
+      <RoomHeader planner={!phone && planner} folds={!phone && folds} />
+      {phone && (
+        <div className={styles.tabs}>
+          <TabList label="Panes">
+            <Tab value="plan">Plan</Tab>
+            <Tab value="conversation">
+              Chat
+              {news}
+            </Tab>
+          </TabList>
+          {planner}
+        </div>
+      )}
+      <RoomBanner />
+      <div className={styles.panes}>
+        <Pane name="plan" label="Plan" shown={shows("plan")}>
+          <Deferred>
+            <PlanPane room={info} me={me} canEdit={canEdit} />
+          </Deferred>
+        </Pane>
+        {both && (
+          <Resizer
+            label="Conversation width"
+            pane="right"
+            width={width}
+            min={WIDTH.min}
+            max={WIDTH.max}
+            onResize={setWidth}
+          />
+        )}
+        <Pane
+          name="conversation"
+          label="Conversation"
+          shown={shows("conversation")}
+          width={both ? width : undefined}
+        >
+          <Conversation />
+        </Pane>
+      </div>
+      <Announcer />
+    </Tabs>
+  );
+}
+
+type PaneProps = {
+  name: PaneName;
+  label: string;
+  shown: boolean;
+  /** Unset: all that is left. */
+  width?: number;
+  children: ReactNode;
+};
+
+/** A hidden pane stays mounted and laid out, so that it keeps its scroll, socket and undo. */
+function Pane({ name, label, shown, width, children }: PaneProps): ReactNode {
+  const asRegion = { role: "region", "aria-label": label, "aria-labelledby": undefined };
+  return (
+    <TabPanel
+      forceMount
+      value={name}
+      className={classes(styles.pane, !shown && styles.hidden, !!width && styles.beside)}
+      style={{ width }}
+      inert={!shown}
+      tabIndex={undefined}
+      {...(!useIsPhone() && asRegion)}
+    >
+      {children}
+    </TabPanel>
+  );
+}
+
+/** Appears once the conversation has grown since this was mounted. */
+function NewsDot(): ReactNode {
+  const newest = useRoom((room) => room.transcript.entries.at(-1)?.pos);
+  const [seen] = useState(newest);
+  return newest !== seen && <span className={styles.dot} role="img" aria-label="New messages" />;
+}

@@ -1,0 +1,86 @@
+// Gives everything inside a room's screen its client and its state.
+
+import {
+  createContext,
+  type ReactNode,
+  useContext,
+  useEffect,
+  useMemo,
+  useSyncExternalStore,
+} from "react";
+import type { Role, RoomId, RoomInfo } from "../../protocol/generated";
+import { useMe } from "../../session/session";
+import type { RoomClient, RoomSnapshot } from "../client/room-client";
+import { browserClient, keepRunning } from "./browser-client";
+
+/** A burst of frames is rendered once. Not by animation frame: a hidden tab gets none. */
+const BATCH_MS = 16;
+
+/** The client's snapshot as of the last batch. */
+class RoomStore {
+  readonly client: RoomClient;
+  readonly #readers = new Set<() => void>();
+  #batch: ReturnType<typeof setTimeout> | undefined;
+  snapshot: RoomSnapshot;
+
+  constructor(client: RoomClient) {
+    this.client = client;
+    this.snapshot = client.snapshot;
+    client.subscribe(() => {
+      this.#batch ??= setTimeout(() => this.#publish(), BATCH_MS);
+    });
+  }
+
+  readonly subscribe = (reader: () => void): (() => void) => {
+    this.#readers.add(reader);
+    return () => this.#readers.delete(reader);
+  };
+
+  #publish(): void {
+    this.#batch = undefined;
+    this.snapshot = this.client.snapshot;
+    for (const reader of this.#readers) reader();
+  }
+}
+
+const Room = createContext<RoomStore | undefined>(undefined);
+
+export function RoomProvider({ id, children }: { id: RoomId; children: ReactNode }): ReactNode {
+  const { handle } = useMe();
+  const store = useMemo(() => new RoomStore(browserClient(id, handle)), [id, handle]);
+  useEffect(() => keepRunning(store.client), [store]);
+  return <Room value={store}>{children}</Room>;
+}
+
+function useStore(): RoomStore {
+  const store = useContext(Room);
+  if (!store) throw new Error("A room's hooks need a RoomProvider");
+  return store;
+}
+
+export function useRoomClient(): RoomClient {
+  return useStore().client;
+}
+
+/** Renders again when what `select` picks changes. It must not build a new object. */
+export function useRoom<T>(select: (room: RoomSnapshot) => T): T {
+  const store = useStore();
+  return useSyncExternalStore(store.subscribe, () => select(store.snapshot));
+}
+
+/** For the panes and the header, which are shown only once the room has loaded. */
+export function useRoomInfo(): RoomInfo {
+  const info = useRoom((room) => room.info);
+  if (!info) throw new Error("useRoomInfo needs a room that has loaded");
+  return info;
+}
+
+export type Standing = { role: Role; canEdit: boolean };
+
+/** What this member may do here. The server has the last word. */
+export function useStanding(): Standing {
+  const { me } = useRoomClient();
+  const { members, archived } = useRoomInfo();
+  const role = members.find((member) => member.handle === me)?.role ?? "viewer";
+  return { role, canEdit: role !== "viewer" && !archived };
+}

@@ -1,0 +1,57 @@
+// Gives the room client a browser's socket, storage and signs of waking.
+
+import { socketUrl } from "../../api/address";
+import { api, asRefused } from "../../api/client";
+import type { EntryPage, Handle, RoomId } from "../../protocol/generated";
+import { RoomClient } from "../client/room-client";
+import type { Access, Transport } from "../client/transport";
+
+export function browserClient(room: RoomId, me: Handle): RoomClient {
+  return new RoomClient({ room, me, transport: transportTo(room), storage: storage() });
+}
+
+/** Runs `client` until the returned function is called. */
+export function keepRunning(client: RoomClient): () => void {
+  const listening = new AbortController();
+  const { signal } = listening;
+  const wake = (): void => client.wake();
+  window.addEventListener("online", wake, { signal });
+  window.addEventListener("offline", wake, { signal });
+  document.addEventListener("visibilitychange", () => document.hidden || wake(), { signal });
+  client.start();
+  return () => {
+    listening.abort();
+    client.stop();
+  };
+}
+
+function transportTo(room: RoomId): Transport {
+  const path = `/rooms/${encodeURIComponent(room)}`;
+  return {
+    connect(since, events) {
+      const query = since === undefined ? "" : `?since=${since}`;
+      const socket = new WebSocket(socketUrl(`${path}/ws${query}`));
+      socket.onmessage = (event) => events.message(event.data);
+      socket.onclose = (event) => events.close(event.code);
+      return socket;
+    },
+    access: () => api.get(path).then(() => "member", accessAfter),
+    entriesBefore: (pos) => api.get<EntryPage>(`${path}/entries?before=${pos}`),
+  };
+}
+
+/** Goes by the code and not the status, since a proxy's 404 says nothing about the room. */
+function accessAfter(error: unknown): Access {
+  const { code } = asRefused(error);
+  if (code === "unauthorized") return "signed-out";
+  return code === "not_found" || code === "invalid" ? "stranger" : "unknown";
+}
+
+/** Where the user forbids storage, even naming it throws. */
+function storage(): Storage | undefined {
+  try {
+    return localStorage;
+  } catch {
+    return undefined;
+  }
+}

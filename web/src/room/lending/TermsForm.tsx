@@ -1,0 +1,109 @@
+// Sets the terms on which a member's credential serves the room, lending it if it is not yet lent.
+
+import { type ReactNode, useState } from "react";
+import { useAction } from "../../api/action";
+import { api } from "../../api/client";
+import type { Handle, Terms } from "../../protocol/generated";
+import { Button } from "../../ui/Button";
+import { Field, Form, Input, Select } from "../../ui/Field";
+import { MINUTE, nowSeconds } from "../../ui/format";
+import { ErrorNotice } from "../../ui/Notice";
+import { useRoomClient, useRoomInfo } from "../context/RoomContext";
+import styles from "./lending.module.css";
+
+type TermsFormProps = { terms: Terms; submitLabel: string; onDone: () => void };
+
+export function TermsForm({ terms, submitLabel, onDone }: TermsFormProps): ReactNode {
+  const { me } = useRoomClient();
+  const { id, members } = useRoomInfo();
+  const [until, setUntil] = useState(terms.until === undefined ? "" : localTime(terms.until));
+  const [budget, setBudget] = useState(String(terms.tokensPerDay ?? ""));
+  const [spenders, setSpenders] = useState(terms.spenders);
+  const others = members
+    .filter(({ handle, role }) => handle !== me && role !== "viewer")
+    .map(({ handle }) => handle);
+
+  const save = useAction(async () => {
+    const changed: Terms = {
+      until: until ? Math.floor(new Date(until).getTime() / 1000) : undefined,
+      tokensPerDay: budget ? Number(budget) : undefined,
+      spenders: spenders?.filter((handle) => others.includes(handle)),
+    };
+    await api.put(`/rooms/${id}/owner`, changed);
+    onDone();
+  });
+
+  function allow(handle: Handle, allowed: boolean): void {
+    const rest = spenders?.filter((other) => other !== handle) ?? [];
+    setSpenders(allowed ? [...rest, handle] : rest);
+  }
+
+  return (
+    <Form onSubmit={save.run}>
+      <Field label="End time" optional>
+        <Input
+          autoFocus
+          type="datetime-local"
+          min={localTime(nowSeconds())}
+          max="9999-12-31T23:59"
+          value={until}
+          onChange={(event) => setUntil(event.target.value)}
+        />
+      </Field>
+      <Field
+        label="Tokens per day"
+        optional
+        hint="In and out together. A day ends at midnight UTC."
+      >
+        <Input
+          type="number"
+          inputMode="numeric"
+          min={1}
+          max={Number.MAX_SAFE_INTEGER}
+          placeholder="No limit"
+          value={budget}
+          onChange={(event) => setBudget(event.target.value)}
+        />
+      </Field>
+      <Field label="Who may ask the Planner">
+        <Select
+          value={spenders ? "chosen" : "everyone"}
+          onChange={(event) => setSpenders(event.target.value === "chosen" ? [] : undefined)}
+        >
+          <option value="everyone">Every editor</option>
+          <option value="chosen">Only me and those I choose</option>
+        </Select>
+        {spenders && others.length > 0 && (
+          <fieldset className={styles.spenders} aria-label="Editors who may ask">
+            {others.map((handle) => (
+              <label key={handle}>
+                <input
+                  type="checkbox"
+                  checked={spenders.includes(handle)}
+                  onChange={(event) => allow(handle, event.target.checked)}
+                />
+                {handle}
+              </label>
+            ))}
+          </fieldset>
+        )}
+      </Field>
+      <ErrorNotice error={save.error} />
+      <div className={styles.actions}>
+        <Button size="sm" variant="ghost" onClick={onDone}>
+          Cancel
+        </Button>
+        <Button size="sm" variant="primary" type="submit" busy={save.pending}>
+          {submitLabel}
+        </Button>
+      </div>
+    </Form>
+  );
+}
+
+/** The reader's wall-clock time, as a `datetime-local` field takes it. */
+function localTime(seconds: number): string {
+  const offset = new Date(seconds * 1000).getTimezoneOffset() * MINUTE;
+  const shifted: string | null = new Date((seconds - offset) * 1000).toJSON();
+  return shifted?.slice(0, "2000-01-01T00:00".length) ?? "";
+}

@@ -1,0 +1,32 @@
+// The terms of a loan, and what it has spent today.
+
+import type { ReactNode } from "react";
+import type { Owner } from "../../protocol/generated";
+import { DAY, formatDateTime, nowSeconds } from "../../ui/format";
+import { Time } from "../../ui/Time";
+import styles from "./lending.module.css";
+
+export function TermsSummary({ owner: { handle, terms, spent } }: { owner: Owner }): ReactNode {
+  const { until, tokensPerDay, spenders } = terms;
+  const today = spent && nowSeconds() < spent.day + DAY ? spent.tokens : 0;
+  const askers = spenders && [...new Set([handle, ...spenders])].join(", ");
+  return (
+    <dl className={styles.terms}>
+      <dt>Ends</dt>
+      <dd>{until === undefined ? "When released" : <Time at={until} format={formatDateTime} />}</dd>
+      <dt>Who may ask</dt>
+      <dd>{askers ?? "Every editor"}</dd>
+      <dt>Daily budget</dt>
+      <dd>
+        {tokensPerDay === undefined ? (
+          "No limit"
+        ) : (
+          <>
+            {today.toLocaleString("en")} of {tokensPerDay.toLocaleString("en")} tokens spent
+            <progress value={today} max={tokensPerDay} aria-label="Spent today" />
+          </>
+        )}
+      </dd>
+    </dl>
+  );
+}
