@@ -1,6 +1,6 @@
 // Chooses the screen for the address and the session. Only the way into a room loads up front.
 
-import { lazy, type ReactNode } from "react";
+import { lazy, type ReactNode, useState } from "react";
 import { Redirect, Route, Switch, useLocation, useRoute } from "wouter";
 import type { Query } from "./api/query";
 import { Entrance } from "./auth/Entrance";
@@ -62,6 +62,8 @@ function Inside(): ReactNode {
   const { instance, user } = useSession();
   const [path] = useLocation();
   const [inSettings] = useRoute("/settings/*?");
+  const [back, setBack] = useState("/");
+  if (!inSettings && back !== path) setBack(path);
   if (!user) {
     return instance.needsSetup && path === "/" ? (
       <Redirect to="/setup" replace />
@@ -70,7 +72,7 @@ function Inside(): ReactNode {
     );
   }
   return (
-    <Shell navigation={inSettings ? <SettingsLinks /> : <RoomLinks />}>
+    <Shell navigation={inSettings ? <SettingsLinks back={back} /> : <RoomLinks />}>
       {/* The key starts each screen afresh, also after another one failed. */}
       <Deferred key={path}>
         <Switch>

@@ -14,10 +14,11 @@ import type { ReactNode } from "react";
 import { useMe } from "../session/session";
 import { SidebarHeading, SidebarLink } from "../shell/Sidebar";
 
-export function SettingsLinks(): ReactNode {
+/** `back` is the screen from which the settings were opened. */
+export function SettingsLinks({ back }: { back: string }): ReactNode {
   return (
     <>
-      <SidebarLink href="/" icon={ArrowLeft} label="Back to rooms" />
+      <SidebarLink href={back} icon={ArrowLeft} label="Back to rooms" />
       <SidebarHeading>Settings</SidebarHeading>
       <SidebarLink href="/settings/account" icon={CircleUser} label="Account" />
       <SidebarLink href="/settings/credentials" icon={KeyRound} label="Model keys" />
