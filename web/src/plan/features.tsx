@@ -2,21 +2,24 @@
 
 import { TableOfContents } from "lucide-react";
 import { EditLabel, EditView } from "./editor/EditView";
+import { HistoryView } from "./history/HistoryView";
 import { ImportItem, ImportProvider } from "./import/Import";
 import { Outline } from "./outline/Outline";
 import { EDIT_VIEW, READING_VIEW } from "./pane/context";
 import type { Parts } from "./pane/parts";
 import { ReadingView } from "./reading/ReadingView";
 import { SaveStatus } from "./status/SaveStatus";
+import { UnseenBar } from "./unseen/UnseenBar";
 
 export const parts: Parts = {
   views: [
     { id: EDIT_VIEW, label: <EditLabel />, Content: EditView },
     { id: READING_VIEW, label: "Read", Content: ReadingView },
+    { id: "history", label: "History", Content: HistoryView },
   ],
   panels: [{ id: "outline", label: "Outline", icon: TableOfContents, Content: Outline }],
   actions: [SaveStatus],
   menuItems: [ImportItem],
-  companions: [],
+  companions: [UnseenBar],
   providers: [ImportProvider],
 };

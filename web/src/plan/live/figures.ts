@@ -1,7 +1,14 @@
 // Swaps tables and Mermaid blocks for figures while the cursor is elsewhere.
 
 import { syntaxTree } from "@codemirror/language";
-import { type EditorState, type Extension, Prec, type Range, StateField } from "@codemirror/state";
+import {
+  type EditorState,
+  type Extension,
+  Facet,
+  Prec,
+  type Range,
+  StateField,
+} from "@codemirror/state";
 import { type Command, Decoration, type DecorationSet, EditorView, keymap } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { DiagramFigure } from "./diagram";
@@ -10,6 +17,18 @@ import { TableFigure } from "./table";
 
 /** A figure is drawn whole, while source is drawn only where it is on screen. */
 const TABLE_CHARS = 50_000;
+
+/** Marks that a figure must not hide. One that starts inside a block keeps its source showing. */
+export const annotated = Facet.define<DecorationSet>();
+
+function isAnnotated(state: EditorState, from: number, to: number): boolean {
+  return state.facet(annotated).some((marks) => {
+    for (const mark = marks.iter(from); mark.value && mark.from <= to; mark.next()) {
+      if (mark.from > from) return true;
+    }
+    return false;
+  });
+}
 
 function diagramSource(state: EditorState, block: SyntaxNode): string | undefined {
   const info = block.getChild("CodeInfo");
@@ -23,7 +42,7 @@ function diagramSource(state: EditorState, block: SyntaxNode): string | undefine
 function figureFor(state: EditorState, block: SyntaxNode): Range<Decoration> | undefined {
   const { from } = state.doc.lineAt(block.from);
   const { to } = state.doc.lineAt(block.to);
-  const revealed = isRevealed(state, from, to);
+  const revealed = isRevealed(state, from, to) || isAnnotated(state, from, to);
   if (block.name === "Table") {
     if (revealed || to - from > TABLE_CHARS) return undefined;
     const widget = new TableFigure(state.sliceDoc(from, to));
@@ -55,6 +74,7 @@ export function needsRedress(before: EditorState, after: EditorState): boolean {
     syntaxTree(before) !== syntaxTree(after) ||
     !before.selection.eq(after.selection) ||
     before.field(focused) !== after.field(focused) ||
+    before.facet(annotated) !== after.facet(annotated) ||
     before.readOnly !== after.readOnly
   );
 }

@@ -104,6 +104,7 @@ function structure(blocks: Block[]): BlockContent[] {
 
 /** Editors and terminals copy plain text dressed in colours and a monospace font. */
 function isUnformatted(block: Block): boolean {
+  if (block.kind === "code") return true;
   if (block.kind !== "text" || block.heading || block.item || block.quoted) return false;
   const formatted = (run: Run) => run.link || run.strong || run.emphasis || run.delete || run.code;
   return isCodeLine(block.runs) || !block.runs.some(formatted);

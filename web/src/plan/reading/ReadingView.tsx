@@ -2,13 +2,10 @@
 
 import { BookOpen } from "lucide-react";
 import type { ReactNode } from "react";
-import { Markdown } from "../../markdown/Markdown";
 import { EmptyState } from "../../ui/EmptyState";
-import { Diagram } from "../diagram/Diagram";
 import { usePlan, usePlanText } from "../pane/context";
-import styles from "./ReadingView.module.css";
+import { Page } from "./Page";
 
-const CODE_BLOCKS = { mermaid: Diagram };
 const RENEW_MILLISECONDS = 400;
 
 export function ReadingView(): ReactNode {
@@ -33,15 +30,5 @@ export function ReadingView(): ReactNode {
       </EmptyState>
     );
   }
-  return (
-    <article className={styles.page} aria-label="Plan" data-plan-page>
-      <Markdown
-        className={styles.text}
-        text={markdown}
-        codeBlocks={CODE_BLOCKS}
-        onToggleTask={canEdit ? tick : undefined}
-        sourceOffsets
-      />
-    </article>
-  );
+  return <Page text={markdown} onToggleTask={canEdit ? tick : undefined} />;
 }

@@ -18,8 +18,8 @@ export type Halt = "withdrawn" | "deleted" | "refused" | "too-large";
 const HALTS = new Map<number, Halt>([
   [close.ACCESS_WITHDRAWN, "withdrawn"],
   [close.ROOM_DELETED, "deleted"],
-  [4400, "refused"],
-  [4413, "too-large"],
+  [close.UPDATE_REFUSED, "refused"],
+  [close.UPDATE_TOO_LARGE, "too-large"],
 ]);
 
 export type SyncState = {

@@ -1,0 +1,71 @@
+// Connects a member's bookmark to the server, the editor and whether the plan is in sight.
+
+import { type RefObject, useEffect, useState } from "react";
+import type * as Y from "yjs";
+import { apiUrl } from "../../api/address";
+import { api } from "../../api/client";
+import type { LastSeen } from "../../protocol/generated";
+import { usePlan } from "../pane/context";
+import { Bookmark } from "./bookmark";
+import { changesSince } from "./changes";
+import { showChanges } from "./highlights";
+
+function store(path: string): void {
+  // `keepalive` lets it outlive a closing tab. If it fails, some changes just show once more.
+  fetch(apiUrl(path), { method: "PUT", keepalive: true }).catch(() => undefined);
+}
+
+/** Out of sight is a hidden tab, a folded pane, or the conversation's tab on a phone. */
+function watchSight(element: Element, onChange: (inSight: boolean) => void): () => void {
+  let onScreen = false;
+  const report = () => onChange(onScreen && !document.hidden);
+  const observer = new IntersectionObserver((entries) => {
+    onScreen = entries.at(-1)?.isIntersecting ?? false;
+    report();
+  });
+  observer.observe(element);
+  document.addEventListener("visibilitychange", report);
+  return () => {
+    observer.disconnect();
+    document.removeEventListener("visibilitychange", report);
+    onChange(false);
+  };
+}
+
+/** `probe` is an element of the pane. Unset until the server has said what was last seen. */
+export function useBookmark(probe: RefObject<Element | null>): Bookmark | undefined {
+  const { room, editor, text, sync } = usePlan();
+  const [bookmark, setBookmark] = useState<Bookmark>();
+  const online = sync.link === "online";
+  const path = `/rooms/${room.id}/plan/seen`;
+
+  useEffect(() => {
+    if (!online || bookmark) return;
+    function compare(seen: string): boolean {
+      const changes = changesSince(seen, text.toString());
+      editor.dispatch({ effects: showChanges.of(changes) });
+      return changes.length > 0;
+    }
+    const around = { compare, text: () => text.toString(), store: () => store(path) };
+    // Without an answer nothing is highlighted or marked, until the next connection asks again.
+    api.get<LastSeen>(path).then(
+      (stored) => setBookmark(new Bookmark(stored.text, around)),
+      () => undefined,
+    );
+  }, [online, bookmark, path, editor, text]);
+
+  useEffect(() => {
+    if (!bookmark || !online || !probe.current) return;
+    return watchSight(probe.current, (inSight) =>
+      inSight ? bookmark.look() : bookmark.lookAway(),
+    );
+  }, [bookmark, online, probe]);
+
+  useEffect(() => {
+    const onChange = (event: Y.YTextEvent) => bookmark?.changed(event.transaction.local);
+    text.observe(onChange);
+    return () => text.unobserve(onChange);
+  }, [bookmark, text]);
+
+  return bookmark;
+}
