@@ -1,0 +1,37 @@
+// A real OpenID Connect provider on loopback: `node provider.js PORT CALLBACK_URL`.
+// The `login_hint` of an authorization request is taken as signed in, with its consent given.
+
+import { createServer } from "node:http";
+import Provider from "oidc-provider";
+
+const [port, callback] = process.argv.slice(2);
+
+const people = {
+  alice: { preferred_username: "Alice", email: "alice@example.com", email_verified: true },
+  namesake: { email: "alice@example.com", email_verified: true },
+  unverified: { email: "alice@example.com", email_verified: false },
+  outsider: { email: "dave@example.org", email_verified: true },
+};
+
+const provider = new Provider(`http://127.0.0.1:${port}`, {
+  clients: [{ client_id: "planroom", client_secret: "client secret+/", redirect_uris: [callback] }],
+  claims: { email: ["email", "email_verified"], profile: ["preferred_username"] },
+  pkce: { required: () => true },
+  features: { devInteractions: { enabled: false } },
+  findAccount: (_, sub) => ({ accountId: sub, claims: () => ({ sub, ...people[sub] }) }),
+});
+
+async function signIn(request, response) {
+  const { params } = await provider.interactionDetails(request, response);
+  const grant = new provider.Grant({ accountId: params.login_hint, clientId: params.client_id });
+  grant.addOIDCScope(params.scope);
+  await provider.interactionFinished(request, response, {
+    login: { accountId: params.login_hint },
+    consent: { grantId: await grant.save() },
+  });
+}
+
+const serve = provider.callback();
+createServer((request, response) =>
+  (request.url.startsWith("/interaction/") ? signIn : serve)(request, response),
+).listen(Number(port), "127.0.0.1");

@@ -1,0 +1,182 @@
+//! Signing in with GitHub, and the rules that hold for any outside identity.
+
+use planroom::secret::hash_token;
+use serde_json::{Value, json};
+
+use super::{
+    add_with_password,
+    browser::{Browser, assert_refused},
+    count, execute,
+    fake_github::{FakeGitHub, Person},
+    status,
+};
+use crate::support::{postgres::TestDatabase, server::Server};
+
+pub const ACME: (&str, &str) = ("PLANROOM_GITHUB_ORGS", "other, Acme");
+
+pub fn member(id: u64, login: &'static str) -> Person {
+    Person { id, login, organisations: vec![("acme", "active")], ..Person::default() }
+}
+
+pub struct Scene {
+    pub github: FakeGitHub,
+    pub database: TestDatabase,
+    pub server: Server,
+}
+
+impl Scene {
+    pub async fn new(env: &[(&str, &str)]) -> Self {
+        let (github, database) = (FakeGitHub::start().await, TestDatabase::create().await);
+        let server = Server::start_on(&database, &[&github.env(), env].concat()).await;
+        Self { github, database, server }
+    }
+
+    /// Goes as far as GitHub's redirect, and returns the callback's URL.
+    async fn authorize(&self, browser: &mut Browser<'_>, person: Person, body: Value) -> String {
+        self.github.world().person = Some(person);
+        let url = browser.start("github", body).await;
+        browser.visit(&url).await
+    }
+
+    /// Returns where the browser ends up.
+    pub async fn go(&self, browser: &mut Browser<'_>, person: Person, body: Value) -> String {
+        let callback = self.authorize(browser, person, body).await;
+        browser.visit(&callback).await
+    }
+
+    async fn handle_of(&self, person: Person) -> String {
+        let mut browser = Browser::new(&self.server);
+        self.go(&mut browser, person, json!({})).await;
+        browser.who().await
+    }
+}
+
+#[tokio::test]
+async fn a_sign_in_can_end_on_another_server_but_only_once_and_in_its_own_browser() {
+    let scene = Scene::new(&[ACME]).await;
+    let second =
+        Server::start_on(&scene.database, &[&scene.github.env()[..], &[ACME]].concat()).await;
+    let mut browser = Browser::new(&scene.server);
+    let offered = browser.get("/instance").await["signIn"].take();
+    assert_eq!(offered, json!([{ "method": "github", "label": "GitHub" }]));
+    let body = json!({ "next": "/rooms?tab=plan#top" });
+    let callback = scene.authorize(&mut browser, member(1, "Alice"), body).await;
+
+    let mut other = Browser::new(&scene.server);
+    assert_refused(&other.visit(&callback).await, "another browser");
+    other.start("github", json!({})).await;
+    assert_refused(&other.visit(&callback).await, "another browser");
+
+    let mut replay = browser.clone();
+    let elsewhere = callback.replace(&scene.server.url(""), &second.url(""));
+    assert_eq!(browser.visit(&elsewhere).await, "/rooms?tab=plan#top");
+    let me = browser.get("/me").await;
+    assert!(me["handle"] == "alice" && me["identities"] == json!(["github"]), "{me}");
+    assert!(me["admin"] == false && me["hasPassword"] == false, "{me}");
+    assert_refused(&replay.visit(&callback).await, "expired");
+}
+
+#[tokio::test]
+async fn the_allow_lists_are_checked_at_every_sign_in() {
+    let scene = Scene::new(&[ACME, ("PLANROOM_GITHUB_DOMAINS", "example.com")]).await;
+    let outsider = |id, login| Person { id, login, ..Person::default() };
+    for (person, handle) in [
+        (member(1, "alice"), "alice"),
+        (outsider(1, "alice"), "nobody"),
+        (Person { organisations: vec![("acme", "pending")], ..outsider(2, "bob") }, "nobody"),
+        (Person { emails: vec![("bob@example.com", false)], ..outsider(2, "bob") }, "nobody"),
+        (Person { emails: vec![("bob@example.com", true)], ..outsider(2, "bob") }, "bob"),
+    ] {
+        assert_eq!(scene.handle_of(person).await, handle);
+    }
+    scene.server.admin("PATCH", "/users/alice", json!({ "disabled": true })).await;
+    let mut browser = Browser::new(&scene.server);
+    assert_refused(&scene.go(&mut browser, member(1, "alice"), json!({})).await, "disabled");
+}
+
+#[tokio::test]
+async fn without_an_allow_list_a_newcomer_needs_a_live_invite() {
+    let scene = Scene::new(&[]).await;
+    let alice = scene.server.add_user("alice").await;
+    let token = invite(&scene, &alice).await;
+    let mut bob = Browser::new(&scene.server);
+    for body in [json!({}), json!({ "invite": "a guess" })] {
+        assert_refused(&scene.go(&mut bob, member(2, "bob"), body).await, "invite");
+    }
+    assert_eq!(scene.go(&mut bob, member(2, "bob"), json!({ "invite": token })).await, "/");
+
+    execute(&scene.database, "UPDATE invites SET expires_at = unix_now()").await;
+    let mut carol = Browser::new(&scene.server);
+    let late = scene.go(&mut carol, member(3, "carol"), json!({ "invite": token })).await;
+    assert_refused(&late, "invite");
+    assert_eq!(scene.handle_of(member(2, "bob")).await, "bob");
+}
+
+async fn invite(scene: &Scene, _inviter: &str) -> String {
+    execute(&scene.database, "INSERT INTO rooms (id, title, created_by) VALUES ('r', 't', 'alice'); INSERT INTO members VALUES ('r', 'alice', 'admin')").await;
+    sqlx::query("INSERT INTO invites VALUES ('i', $1, 'r', 'editor', 'alice', unix_now() + 999)")
+        .bind(hash_token("tok"))
+        .execute(&mut scene.database.connect().await)
+        .await
+        .unwrap();
+    "tok".into()
+}
+
+#[tokio::test]
+async fn a_name_at_github_never_opens_the_account_of_that_name() {
+    let scene = Scene::new(&[ACME]).await;
+    add_with_password(&scene.server, "alice").await;
+    assert_eq!(scene.handle_of(member(1, "alice")).await, "alice-2");
+    assert_eq!(scene.handle_of(member(1, "renamed")).await, "alice-2");
+    assert_eq!(scene.handle_of(member(2, "alice")).await, "alice-3");
+}
+
+#[tokio::test]
+async fn an_identity_is_linked_only_from_a_live_session_and_only_to_one_account() {
+    let scene = Scene::new(&[]).await;
+    let link = || json!({ "link": true, "next": "/settings" });
+    let robot = scene.server.add_user("robot").await;
+    assert_eq!(status(&scene.server, "", "POST", "/auth/github/start", link()).await, 401);
+    assert_eq!(status(&scene.server, &robot, "POST", "/auth/github/start", link()).await, 403);
+
+    add_with_password(&scene.server, "alice").await;
+    let mut alice = Browser::signed_in(&scene.server, "alice").await;
+    assert_eq!(scene.go(&mut alice, member(1, "octo"), link()).await, "/settings");
+    assert_eq!(scene.handle_of(member(1, "octo")).await, "alice");
+    assert_refused(&scene.go(&mut alice, member(2, "second"), link()).await, "another identity");
+
+    add_with_password(&scene.server, "bob").await;
+    let mut bob = Browser::signed_in(&scene.server, "bob").await;
+    assert_refused(&scene.go(&mut bob, member(1, "octo"), link()).await, "another account");
+    let callback = scene.authorize(&mut bob, member(3, "bob"), link()).await;
+    bob.call("DELETE", "/session", Value::Null).await;
+    assert_refused(&bob.visit(&callback).await, "Sign in again");
+    assert_eq!(count(&scene.database, "SELECT count(*) FROM identities").await, 1);
+}
+
+#[tokio::test]
+async fn a_sign_in_comes_back_only_to_a_path_of_ours() {
+    let scene = Scene::new(&[ACME]).await;
+    let start = |path, next| status(&scene.server, "", "POST", path, json!({ "next": next }));
+    for next in ["https://other.example", "//other.example", "/\\other.example", "/\t/a", "a", ""] {
+        assert_eq!(start("/auth/github/start", next).await, 400, "{next:?}");
+    }
+    assert_eq!(start("/auth/oidc/start", "/").await, 404);
+}
+
+#[tokio::test]
+async fn a_sign_in_that_fails_says_why() {
+    let scene = Scene::new(&[ACME, ("PLANROOM_GITHUB_CLIENT_SECRET", "mistyped")]).await;
+    let mut browser = Browser::new(&scene.server);
+    let url = browser.start("github", json!({})).await;
+    let declined = browser.visit(&url).await;
+    assert_refused(&browser.visit(&declined).await, "declined");
+
+    let misconfigured = scene.go(&mut browser, member(1, "alice"), json!({})).await;
+    assert_refused(&misconfigured, "incorrect_client_credentials");
+
+    let callback = scene.authorize(&mut browser, member(1, "alice"), json!({})).await;
+    execute(&scene.database, "UPDATE sign_in_flows SET expires_at = unix_now()").await;
+    assert_refused(&browser.visit(&callback).await, "expired");
+    assert!(!scene.server.log().contains("mistyped"));
+}

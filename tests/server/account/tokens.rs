@@ -1,0 +1,119 @@
+//! API tokens, and the watch that closes their sockets.
+
+use std::pin::pin;
+
+use futures_util::{FutureExt, future::join_all};
+use planroom::{
+    access::{Caller, Watch},
+    clock,
+};
+use planroom_protocol::limits;
+use serde_json::{Value, json};
+use tokio_util::sync::CancellationToken;
+
+use super::{audited, execute, status};
+use crate::support::{
+    postgres::TestDatabase,
+    server::{ADMIN_TOKEN, Server},
+    wait::within,
+};
+
+const TOKENS: &str = "/users/alice/tokens";
+
+#[tokio::test]
+async fn a_token_is_shown_once_and_works_until_it_is_revoked() {
+    let server = Server::start().await;
+    let (alice, bob) = (server.add_user("alice").await, server.add_user("bob").await);
+    let created = server.call(&alice, "POST", TOKENS, json!({ "name": " deploy " })).await;
+    let (token, id) = (created["token"].as_str().unwrap(), created["id"].as_str().unwrap());
+    assert_eq!(server.get(token, "/me").await["handle"], "alice");
+
+    let list = server.get(&alice, TOKENS).await;
+    let listed = list["tokens"].as_array().unwrap().iter().find(|it| it["id"] == id).unwrap();
+    assert!(listed["name"] == "deploy" && listed["usedAt"].is_i64(), "{listed}");
+    assert!(!list.to_string().contains(token));
+
+    let path = format!("{TOKENS}/{id}");
+    for (method, path) in [("GET", TOKENS), ("POST", TOKENS), ("DELETE", &path)] {
+        assert_eq!(status(&server, &bob, method, path, json!({ "name": "mine" })).await, 403);
+    }
+    let as_his_own = format!("/users/bob/tokens/{id}");
+    assert_eq!(status(&server, &bob, "DELETE", &as_his_own, Value::Null).await, 404);
+    server.call(&alice, "DELETE", &path, Value::Null).await;
+    assert_eq!(status(&server, token, "GET", "/me", Value::Null).await, 401);
+    assert!(audited(&server).await.ends_with(&["token.created".into(), "token.revoked".into()]));
+}
+
+#[tokio::test]
+async fn a_token_can_be_read_only_and_can_expire() {
+    let database = TestDatabase::create().await;
+    let server = Server::start_on(&database, &[]).await;
+    let alice = server.add_user("alice").await;
+    let body = json!({ "name": "report", "readOnly": true, "expiresAt": clock::now() + 3600 });
+    let created = server.call(&alice, "POST", TOKENS, body).await;
+    let token = created["token"].as_str().unwrap();
+    assert_eq!(status(&server, token, "GET", "/me", Value::Null).await, 200);
+    assert_eq!(status(&server, token, "POST", TOKENS, json!({ "name": "more" })).await, 403);
+
+    execute(&database, "UPDATE tokens SET expires_at = expires_at - 3610").await;
+    assert_eq!(status(&server, token, "GET", "/me", Value::Null).await, 401);
+}
+
+#[tokio::test]
+async fn a_token_needs_a_name_and_a_sensible_expiry() {
+    let server = Server::start().await;
+    let alice = server.add_user("alice").await;
+    for body in [
+        json!({ "name": " " }),
+        json!({ "name": "two\nlines" }),
+        json!({ "name": "x".repeat(limits::TITLE_CHARS + 1) }),
+        json!({ "name": "past", "expiresAt": 1 }),
+        json!({ "name": "milliseconds", "expiresAt": clock::now_millis() }),
+    ] {
+        assert_eq!(status(&server, &alice, "POST", TOKENS, body).await, 400);
+    }
+    let unknown = "/users/nobody/tokens";
+    assert_eq!(status(&server, ADMIN_TOKEN, "POST", unknown, json!({ "name": "a" })).await, 404);
+}
+
+#[tokio::test]
+async fn the_limit_on_tokens_holds_when_requests_race() {
+    let server = Server::start().await;
+    let alice = server.add_user("alice").await;
+    let create = || status(&server, &alice, "POST", TOKENS, json!({ "name": "one more" }));
+    for _ in 2..limits::API_TOKENS {
+        assert_eq!(create().await, 201);
+    }
+    let mut statuses = join_all([create(), create(), create(), create()]).await;
+    statuses.sort();
+    assert_eq!(statuses, [201, 409, 409, 409]);
+}
+
+#[tokio::test]
+async fn the_watch_sees_access_end_on_another_server_and_sits_out_an_outage() {
+    let database = TestDatabase::create().await;
+    let server = Server::start_on(&database, &[]).await;
+    let own = database.open().await;
+    let watch = Watch::start(own.clone(), CancellationToken::new());
+    let ended = async |handle| {
+        watch.ended(&Caller::authenticate(&own, &server.add_user(handle).await).await.unwrap())
+    };
+    let mut untouched = pin!(ended("dave").await);
+    let [revoked, disabled, expired] =
+        [ended("alice").await, ended("bob").await, ended("carol").await];
+
+    // The next poll waits for this lock until it gives up.
+    let mut blocker = database.connect().await;
+    sqlx::raw_sql("BEGIN; LOCK tokens").execute(&mut blocker).await.unwrap();
+    for _ in 0..2 {
+        assert!(Caller::authenticate(&own, "any").await.is_err());
+    }
+    drop(blocker);
+
+    let id = server.get(ADMIN_TOKEN, TOKENS).await["tokens"][0]["id"].take();
+    server.admin("DELETE", &format!("{TOKENS}/{}", id.as_str().unwrap()), Value::Null).await;
+    server.admin("PATCH", "/users/bob", json!({ "disabled": true })).await;
+    execute(&database, "UPDATE tokens SET expires_at = unix_now() WHERE handle = 'carol'").await;
+    within("the watch", join_all([revoked, disabled, expired])).await;
+    assert!(untouched.as_mut().now_or_never().is_none());
+}
