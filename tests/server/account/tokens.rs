@@ -1,7 +1,5 @@
 //! API tokens, and the watch that closes their sockets.
 
-use std::pin::pin;
-
 use futures_util::{FutureExt, future::join_all};
 use planroom::{
     access::{Caller, Watch},
@@ -95,12 +93,12 @@ async fn the_watch_sees_access_end_on_another_server_and_sits_out_an_outage() {
     let server = Server::start_on(&database, &[]).await;
     let own = database.open().await;
     let watch = Watch::start(own.clone(), CancellationToken::new());
-    let ended = async |handle| {
-        watch.ended(&Caller::authenticate(&own, &server.add_user(handle).await).await.unwrap())
-    };
-    let mut untouched = pin!(ended("dave").await);
-    let [revoked, disabled, expired] =
-        [ended("alice").await, ended("bob").await, ended("carol").await];
+    let mut sockets = Vec::new();
+    for handle in ["alice", "bob", "carol", "dave"] {
+        let caller = Caller::authenticate(&own, &server.add_user(handle).await).await.unwrap();
+        sockets.push(watch.ended(&caller));
+    }
+    let untouched = sockets.pop().unwrap();
 
     // The next poll waits for this lock until it gives up.
     let mut blocker = database.connect().await;
@@ -114,6 +112,6 @@ async fn the_watch_sees_access_end_on_another_server_and_sits_out_an_outage() {
     server.admin("DELETE", &format!("{TOKENS}/{}", id.as_str().unwrap()), Value::Null).await;
     server.admin("PATCH", "/users/bob", json!({ "disabled": true })).await;
     execute(&database, "UPDATE tokens SET expires_at = unix_now() WHERE handle = 'carol'").await;
-    within("the watch", join_all([revoked, disabled, expired])).await;
-    assert!(untouched.as_mut().now_or_never().is_none());
+    within("the watch", join_all(sockets)).await;
+    assert!(untouched.now_or_never().is_none());
 }
