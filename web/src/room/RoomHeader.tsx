@@ -19,7 +19,7 @@ const RoomSettingsDialog = lazy(async () => ({
   default: (await import("../members/RoomSettingsDialog")).RoomSettingsDialog,
 }));
 
-const AVATARS_SHOWN = 4;
+const AVATARS_SHOWN = { desktop: 5, phone: 2 };
 
 export function RoomHeader(props: { planner: ReactNode; folds: ReactNode }): ReactNode {
   const phone = useIsPhone();
@@ -29,6 +29,7 @@ export function RoomHeader(props: { planner: ReactNode; folds: ReactNode }): Rea
   const { role } = useStanding();
   const [dialog, setDialog] = useState<"members" | "settings">();
   const shown = { room: info, open: true, onOpenChange: () => setDialog(undefined) };
+  const faces = AVATARS_SHOWN[phone ? "phone" : "desktop"];
   const here = `Here now: ${online.join(", ")}`;
   const [icon, label] = role === "admin" ? [UserPlus, "Invite"] : [Users, "Members"];
   const members = { icon, onClick: () => setDialog("members") };
@@ -46,10 +47,10 @@ export function RoomHeader(props: { planner: ReactNode; folds: ReactNode }): Rea
       {live && online.length > 0 && (
         <Tooltip label={here}>
           <button type="button" className={styles.here} aria-label={here} onClick={members.onClick}>
-            {online.slice(0, AVATARS_SHOWN).map((handle) => (
+            {online.slice(0, faces).map((handle) => (
               <Avatar key={handle} handle={handle} />
             ))}
-            {online.length > AVATARS_SHOWN && <small>+{online.length - AVATARS_SHOWN}</small>}
+            {online.length > faces && <small>+{online.length - faces}</small>}
           </button>
         </Tooltip>
       )}

@@ -65,9 +65,11 @@ function Running({ turn }: { turn: TurnState }): ReactNode {
   const asker = turn.handle === useRoomClient().me ? "you" : turn.handle;
   return (
     <p>
-      <strong>Planner is {turn.responded ? "answering" : "thinking"}</strong>
-      {` · asked by ${asker}`}
-      {!turn.responded && <Elapsed />}
+      <strong>Planner is {turn.responded ? "answering" : "thinking"}</strong>{" "}
+      <span>
+        asked by {asker}
+        {!turn.responded && <Elapsed />}
+      </span>
     </p>
   );
 }
