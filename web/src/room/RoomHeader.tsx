@@ -1,23 +1,17 @@
 // A room's title, who is here, and the ways to its members and settings.
 
 import { Settings2, UserPlus, Users } from "lucide-react";
-import { lazy, type ReactNode, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { useIsPhone } from "../browser/viewport";
+import { MembersDialog } from "../members/MembersDialog";
+import { RoomSettingsDialog } from "../members/RoomSettingsDialog";
 import { SidebarButton } from "../shell/SidebarButton";
 import { Avatar } from "../ui/Avatar";
 import { Button, IconButton } from "../ui/Button";
-import { Deferred } from "../ui/Deferred";
 import { Badge } from "../ui/Notice";
 import { Tooltip } from "../ui/Tooltip";
 import { useRoom, useRoomInfo, useStanding } from "./context/RoomContext";
 import styles from "./Room.module.css";
-
-const MembersDialog = lazy(async () => ({
-  default: (await import("../members/MembersDialog")).MembersDialog,
-}));
-const RoomSettingsDialog = lazy(async () => ({
-  default: (await import("../members/RoomSettingsDialog")).RoomSettingsDialog,
-}));
 
 const AVATARS_SHOWN = { desktop: 5, phone: 2 };
 
@@ -28,7 +22,7 @@ export function RoomHeader(props: { planner: ReactNode; folds: ReactNode }): Rea
   const live = useRoom((room) => room.status === "live");
   const { role } = useStanding();
   const [dialog, setDialog] = useState<"members" | "settings">();
-  const shown = { room: info, open: true, onOpenChange: () => setDialog(undefined) };
+  const dialogs = { room: info, onOpenChange: () => setDialog(undefined) };
   const faces = AVATARS_SHOWN[phone ? "phone" : "desktop"];
   const here = `Here now: ${online.join(", ")}`;
   const [icon, label] = role === "admin" ? [UserPlus, "Invite"] : [Users, "Members"];
@@ -65,10 +59,9 @@ export function RoomHeader(props: { planner: ReactNode; folds: ReactNode }): Rea
         <IconButton icon={Settings2} label="Room settings" onClick={() => setDialog("settings")} />
         {props.folds}
       </div>
-      <Deferred fallback={null}>
-        {dialog === "members" && <MembersDialog {...shown} online={[...online]} />}
-        {dialog === "settings" && <RoomSettingsDialog {...shown} />}
-      </Deferred>
+
+      <MembersDialog {...dialogs} open={dialog === "members"} online={[...online]} />
+      <RoomSettingsDialog {...dialogs} open={dialog === "settings"} />
     </header>
   );
 }

@@ -12,8 +12,8 @@ import { Time } from "../../ui/Time";
 import { Delivery } from "./Delivery";
 import styles from "./EntryRow.module.css";
 import { dayName } from "./grouping";
-import { ReceiptLine } from "./ReceiptLine";
 import { ToolRun } from "./ToolRun";
+import { TurnEnd } from "./TurnEnd";
 
 const AVATAR_PX = 28;
 const NOTICE_ICONS: Partial<Record<Ending, LucideIcon>> = {
@@ -80,7 +80,7 @@ function Message({ entry, outgoing, grouped }: EntryRowProps): ReactNode {
         {tools?.map((activity) => (
           <ToolRun key={activity.id} activity={activity} />
         ))}
-        {receipt && <ReceiptLine receipt={receipt} />}
+        {receipt && <TurnEnd receipt={receipt} />}
         {outgoing && <Delivery message={outgoing} />}
       </div>
     </article>
@@ -103,7 +103,7 @@ function SystemNotice({ entry: { text, ts, receipt } }: { entry: Entry }): React
         <p dir="auto">
           {text} <Time className={styles.time} at={ts} format={formatClock} />
         </p>
-        {receipt && <ReceiptLine receipt={receipt} />}
+        {receipt && <TurnEnd receipt={receipt} />}
       </div>
     </article>
   );
