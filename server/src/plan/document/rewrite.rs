@@ -21,13 +21,13 @@ impl Document {
         if new.len() > limits::PLAN_BYTES {
             return Err(too_long().into());
         }
-        let old = self.text();
-        if old == new {
+        if self.text() == new {
             return Ok(None);
         }
-        let most = SPLICES.min(WORK_BYTES / old.len().max(1));
-        let splices = splice::coarsen(&old, splice::between(&old, new), most);
         self.on_scratch_copy(|copy| {
+            let old = copy.text();
+            let most = SPLICES.min(WORK_BYTES / old.len().max(1));
+            let splices = splice::coarsen(&old, splice::between(&old, new), most);
             let runs = copy.runs();
             let mut transaction = copy.doc.transact_mut();
             let mut steps = Vec::new();
