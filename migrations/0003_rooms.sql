@@ -3,13 +3,12 @@ CREATE TABLE rooms (
     id          text PRIMARY KEY,
     title       text NOT NULL,
     archived    boolean NOT NULL DEFAULT false,
+    -- Gone for everyone. Its rows are being removed, a batch at a time.
+    deleted     boolean NOT NULL DEFAULT false,
     provider    text,
     -- The room's last change, and the last change of each part that has a frame of its own.
     seq         bigint NOT NULL DEFAULT 0,
-    info_seq    bigint NOT NULL DEFAULT 0,
-    state_seq   bigint NOT NULL DEFAULT 0,
-    queue_seq   bigint NOT NULL DEFAULT 0,
-    owner_seq   bigint NOT NULL DEFAULT 0,
+    changed     jsonb NOT NULL DEFAULT '{}',
     last_pos    bigint NOT NULL DEFAULT 0,
     -- A turn runs or a request waits.
     busy        boolean NOT NULL DEFAULT false,
@@ -17,6 +16,8 @@ CREATE TABLE rooms (
     turn_id     text,
     lease_until timestamptz,
     turn        jsonb,
+    -- The entry that the turn is writing.
+    open_pos    bigint,
     -- The owner and each member's terms. The next two columns repeat what queries search by.
     lending     jsonb NOT NULL DEFAULT '{}',
     owner       text,
@@ -29,6 +30,7 @@ CREATE TABLE rooms (
     UNIQUE (created_by, create_key)
 ) WITH (fillfactor = 70);
 CREATE INDEX rooms_busy ON rooms (id) WHERE busy;
+CREATE INDEX rooms_deleted ON rooms (id) WHERE deleted;
 CREATE INDEX rooms_by_owner ON rooms (owner) WHERE owner IS NOT NULL;
 CREATE INDEX rooms_by_owner_until ON rooms (owner_until) WHERE owner_until IS NOT NULL;
 
@@ -67,7 +69,7 @@ CREATE TABLE requests (
 CREATE TABLE queue (
     room_id    text NOT NULL REFERENCES rooms ON DELETE CASCADE,
     request_id uuid NOT NULL,
-    -- The room's seq when it was accepted, which is its place in line.
+    -- Its place in line.
     seq        bigint NOT NULL,
     request    jsonb NOT NULL,
     PRIMARY KEY (room_id, request_id)

@@ -54,6 +54,8 @@ pub const PASSWORD_CHARS_MIN: usize = 8;
 pub const PASSWORD_BYTES: usize = 1_024;
 /// Bytes in a provider's key.
 pub const SECRET_BYTES: usize = 8_192;
+/// The end of the year 9999. A later time is most likely in milliseconds by mistake.
+pub const LATEST_TIME: i64 = 253_402_300_799;
 /// Days in one usage report.
 pub const USAGE_DAYS: i64 = 366;
 /// Seconds that a session lasts.

@@ -27,9 +27,16 @@ const SESSION_LIMITS: &str = "SET lock_timeout = '3s'; SET statement_timeout = '
     SET idle_in_transaction_session_timeout = '4s'";
 /// Each transaction sets them again, because a pooler may hand it another session. The rules on
 /// locks rely on READ COMMITTED, whatever the database's default is.
-const BEGIN: &str = "BEGIN ISOLATION LEVEL READ COMMITTED; \
-    SET LOCAL lock_timeout = '3s'; SET LOCAL statement_timeout = '4s'; \
-    SET LOCAL idle_in_transaction_session_timeout = '4s'";
+macro_rules! begin {
+    ($mode:literal) => {
+        concat!(
+            "BEGIN ISOLATION LEVEL ",
+            $mode,
+            "; SET LOCAL lock_timeout = '3s'; SET LOCAL statement_timeout = '4s'; \
+             SET LOCAL idle_in_transaction_session_timeout = '4s'"
+        )
+    };
+}
 
 #[derive(Clone)]
 pub struct Database {
@@ -86,8 +93,24 @@ impl Database {
         &self,
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
     ) -> Result<T> {
+        self.within(begin!("READ COMMITTED"), work).await
+    }
+
+    /// Runs `work`, which only reads, on one unchanging view of the database.
+    pub async fn snapshot<T>(
+        &self,
+        work: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
+    ) -> Result<T> {
+        self.within(begin!("REPEATABLE READ READ ONLY"), work).await
+    }
+
+    async fn within<T>(
+        &self,
+        begin: &'static str,
+        work: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
+    ) -> Result<T> {
         self.run(async |connection| {
-            let mut transaction = connection.begin_with(BEGIN).await?;
+            let mut transaction = connection.begin_with(begin).await?;
             let value = work(&mut transaction).await?;
             transaction.commit().await?;
             Ok(value)

@@ -1,36 +1,10 @@
 //! The room's lock, roles and fence, for features that keep rows of their own beside a room.
 
-use std::collections::BTreeMap;
-
 use planroom_protocol::{Handle, Refusal, Role, RoomId, TurnId};
 use sqlx::PgConnection;
 
+pub use super::state::{Access, fenced};
 use crate::error::Result;
-
-/// Who may do what in a room.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Access {
-    pub archived: bool,
-    pub members: BTreeMap<Handle, Role>,
-}
-
-impl Access {
-    /// Refuses a stranger as if the room did not exist, and a member below `needed` as forbidden.
-    pub fn require(&self, handle: &Handle, needed: Role) -> Result<(), Refusal> {
-        match (self.members.get(handle), needed) {
-            (None, _) => Err(Refusal::no_room()),
-            (Some(&role), _) if role >= needed => Ok(()),
-            (Some(_), Role::Admin) => Err(Refusal::forbidden("Only a room admin can do that.")),
-            (Some(_), _) => Err(Refusal::forbidden("Viewers can only read this room.")),
-        }
-    }
-
-    /// As [`Self::require`], for something that an archived room does not allow.
-    pub fn require_open(&self, handle: &Handle, needed: Role) -> Result<(), Refusal> {
-        self.require(handle, needed)?;
-        if self.archived { Err(Refusal::archived()) } else { Ok(()) }
-    }
-}
 
 /// Reads a room's access. After [`lock`] it holds until the transaction ends.
 pub async fn access(connection: &mut PgConnection, room: &RoomId) -> Result<Access> {
@@ -47,12 +21,13 @@ pub async fn access(connection: &mut PgConnection, room: &RoomId) -> Result<Acce
 
 /// Takes the room's lock until the transaction ends.
 pub async fn lock(connection: &mut PgConnection, room: &RoomId) -> Result<()> {
-    sqlx::query("SELECT FROM rooms WHERE id = $1 FOR NO KEY UPDATE")
-        .bind(room)
-        .fetch_optional(connection)
-        .await?
-        .ok_or_else(Refusal::no_room)?;
-    Ok(())
+    if try_lock(connection, room).await? { Ok(()) } else { Err(Refusal::no_room().into()) }
+}
+
+/// As [`lock`], returning whether the room exists.
+pub(super) async fn try_lock(connection: &mut PgConnection, room: &RoomId) -> Result<bool> {
+    let query = "SELECT FROM rooms WHERE id = $1 AND NOT deleted FOR NO KEY UPDATE";
+    Ok(sqlx::query(query).bind(room).fetch_optional(connection).await?.is_some())
 }
 
 /// Takes the room's lock for a write of `turn`, and refuses it if the turn's fence has fallen.
@@ -71,9 +46,4 @@ pub async fn lock_for_turn(
     .fetch_optional(connection)
     .await?;
     if standing.flatten() == Some(true) { Ok(()) } else { Err(fenced().into()) }
-}
-
-/// The refusal of a write by a turn that is over.
-pub fn fenced() -> Refusal {
-    Refusal::forbidden("This turn is over, and can write nothing more.")
 }

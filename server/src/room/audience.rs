@@ -1,0 +1,131 @@
+//! A room's sockets on this server. Each frame is serialised once, and handed out in batches.
+
+use axum::extract::ws::Message;
+use planroom_protocol::{Broadcast, Handle, Refusal, Role, RoomId, close};
+use tokio::time::Instant;
+
+use super::{handle::Join, presence::Presence, state::Access};
+use crate::{
+    cluster::{Bus, News},
+    outbox::{Batch, Outbox},
+};
+
+pub(super) struct Audience {
+    room: RoomId,
+    bus: Bus,
+    sockets: Vec<(Handle, Outbox)>,
+    unsent: Vec<Message>,
+    presence: Presence,
+    /// Sockets have come or gone since presence was last worked out.
+    moved: bool,
+}
+
+impl Audience {
+    pub fn new(room: RoomId, bus: Bus) -> Self {
+        let presence = Presence::new(Instant::now());
+        Self { room, bus, sockets: Vec::new(), unsent: Vec::new(), presence, moved: false }
+    }
+
+    /// Queues frames for the next [`flush`](Self::flush).
+    pub fn tell(&mut self, frames: impl IntoIterator<Item = Broadcast>) {
+        if !self.sockets.is_empty() {
+            self.unsent.extend(frames.into_iter().filter_map(|frame| encode(&frame)));
+        }
+    }
+
+    pub fn flush(&mut self) {
+        if std::mem::take(&mut self.moved) {
+            self.presence.set_local(self.sockets.iter().map(|(handle, _)| handle));
+        }
+        if let Some(online) = self.presence.news_for_servers() {
+            self.bus.publish(&self.room, News::Presence { server: self.bus.server(), online });
+        }
+        let change = self.presence.news_for_sockets();
+        self.tell(change.map(|online| Broadcast::Presence { online }));
+        self.send_unsent();
+    }
+
+    /// Starts a socket off with `history`. It gets only the frames that are queued after this.
+    pub fn admit(
+        &mut self,
+        access: &Access,
+        join: Join,
+        history: &Broadcast,
+    ) -> Result<(), Refusal> {
+        access.require(&join.handle, Role::Viewer)?;
+        self.send_unsent();
+        let presence = Broadcast::Presence { online: self.presence.shown() };
+        join.outbox.push(&[history, &presence].into_iter().filter_map(encode).collect());
+        self.sockets.push((join.handle, join.outbox));
+        self.moved = true;
+        Ok(())
+    }
+
+    /// Closes the sockets of those who are no longer members, before any later frame.
+    pub fn expel(&mut self, access: &Access) {
+        self.send_unsent();
+        let strangers = self.sockets.extract_if(.., |(who, _)| !access.members.contains_key(who));
+        for (_, outbox) in strangers {
+            outbox.close(close::ACCESS_WITHDRAWN, "You are no longer a member of this room.");
+            self.moved = true;
+        }
+    }
+
+    pub fn disband(&mut self) {
+        for (_, outbox) in self.sockets.drain(..) {
+            outbox.close(close::ROOM_DELETED, "This room was deleted.");
+        }
+        self.moved = true;
+    }
+
+    pub fn prune(&mut self) {
+        self.sockets.retain(|(_, outbox)| !outbox.is_closed());
+        self.moved = true;
+    }
+
+    pub fn typing(&mut self, handle: Handle) {
+        self.bus.publish(&self.room, News::Typing(handle.clone()));
+        self.tell([Broadcast::Typing { handle }]);
+    }
+
+    /// Takes what another server says of its own sockets.
+    pub fn hear(&mut self, news: News) {
+        match news {
+            News::Typing(handle) => self.tell([Broadcast::Typing { handle }]),
+            News::Presence { server, online } => self.presence.hear(server, online, Instant::now()),
+            _ => {}
+        }
+    }
+
+    /// Waits until presence is due to be repeated, and renews it. An empty room never wakes.
+    pub async fn heartbeat(&mut self) {
+        match self.presence.next_heartbeat() {
+            Some(due) => tokio::time::sleep_until(due).await,
+            None => std::future::pending().await,
+        }
+        self.presence.heartbeat(Instant::now());
+        self.prune();
+    }
+
+    fn send_unsent(&mut self) {
+        if !self.unsent.is_empty() {
+            let batch: Batch = self.unsent.drain(..).collect();
+            let count = self.sockets.len();
+            self.sockets.retain(|(_, outbox)| outbox.push(&batch));
+            self.moved |= self.sockets.len() != count;
+        }
+    }
+}
+
+/// Should the actor ever panic, its sockets must not stay open and silent.
+impl Drop for Audience {
+    fn drop(&mut self) {
+        for (_, outbox) in &self.sockets {
+            outbox.close(close::TRY_AGAIN, "Connect again.");
+        }
+    }
+}
+
+fn encode(frame: &Broadcast) -> Option<Message> {
+    serde_json::to_string(frame).ok().map(Message::text)
+}

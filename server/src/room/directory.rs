@@ -1,0 +1,190 @@
+//! Making, listing, managing and deleting rooms.
+
+use planroom_protocol::{
+    Handle, NewRoom, ProviderName, Refusal, Role, RoomChange, RoomId, RoomSummary, limits,
+};
+use sha2::{Digest, Sha256};
+use sqlx::PgConnection;
+use ulid::Ulid;
+
+use super::{Rooms, state::parse_title};
+use crate::{audit, database::Database, error::Result};
+
+const IDEMPOTENCY_KEY_BYTES: usize = 255;
+/// Rows of one table that one step of a purge removes.
+const PURGE_ROWS: i64 = 20_000;
+
+/// Makes a room with `by` as its admin. Under one `key`, a repeat returns the first room.
+pub async fn create(
+    transaction: &mut PgConnection,
+    by: &Handle,
+    new: &NewRoom,
+    key: Option<&str>,
+) -> Result<RoomId> {
+    if key.is_some_and(|key| !(1..=IDEMPOTENCY_KEY_BYTES).contains(&key.len())) {
+        let message = format!("An Idempotency-Key has 1 to {IDEMPOTENCY_KEY_BYTES} characters.");
+        return Err(Refusal::invalid(message).into());
+    }
+    let title = parse_title(&new.title)?;
+    let provider = new.provider.as_ref().map_or("", ProviderName::as_str);
+    let hash: [u8; 32] = Sha256::digest(format!("{provider}\n{title}")).into();
+    let id = RoomId::from(Ulid::generate());
+    // A concurrent repeat waits here for the first to commit, and then gets its row.
+    let (stored, stored_hash): (RoomId, [u8; 32]) = sqlx::query_as(
+        "INSERT INTO rooms (id, title, provider, created_by, create_key, create_hash)
+         VALUES ($1, $2, $3, $4, $5, $6)
+         ON CONFLICT (created_by, create_key) DO UPDATE SET create_hash = rooms.create_hash
+         RETURNING id, create_hash",
+    )
+    .bind(&id)
+    .bind(&title)
+    .bind(&new.provider)
+    .bind(by)
+    .bind(key)
+    .bind(hash)
+    .fetch_one(&mut *transaction)
+    .await?;
+    if stored_hash != hash {
+        return Err(Refusal::conflict("This Idempotency-Key was used for another room.").into());
+    }
+    if stored == id {
+        require_provider(transaction, new.provider.as_ref()).await?;
+        require_quota(transaction, by).await?;
+        sqlx::query("INSERT INTO members (room_id, handle, role) VALUES ($1, $2, 'admin')")
+            .bind(&id)
+            .bind(by)
+            .execute(&mut *transaction)
+            .await?;
+        audit::record(transaction, Some(by), "room.created", Some(&id), "").await?;
+    }
+    Ok(stored)
+}
+
+/// The rooms that `handle` is in, the most recently active first.
+pub async fn list(connection: &mut PgConnection, handle: &Handle) -> Result<Vec<RoomSummary>> {
+    let rows = sqlx::query_as(
+        "SELECT id, title, archived, role, busy, active_at FROM members JOIN rooms ON id = room_id
+         WHERE handle = $1 ORDER BY active_at DESC, id DESC LIMIT $2",
+    )
+    .bind(handle)
+    .bind(limits::ROOMS_PER_ACCOUNT as i64)
+    .fetch_all(connection)
+    .await?;
+    let summary = |(id, title, archived, role, busy, active_at)| RoomSummary {
+        id,
+        title,
+        archived,
+        role,
+        busy,
+        active_at,
+    };
+    Ok(rows.into_iter().map(summary).collect())
+}
+
+pub async fn configure(rooms: &Rooms, by: &Handle, id: &RoomId, change: &RoomChange) -> Result<()> {
+    let configured = rooms.transaction(async |transaction, editor| {
+        editor.change(transaction, id, |draft| draft.configure(by, change)).await?;
+        require_provider(transaction, change.provider.as_ref()).await?;
+        if let Some(archived) = change.archived {
+            let action = if archived { "room.archived" } else { "room.restored" };
+            audit::record(transaction, Some(by), action, Some(id), "").await?;
+        }
+        if let Some(provider) = &change.provider {
+            let action = "room.provider_set";
+            audit::record(transaction, Some(by), action, Some(id), provider.as_str()).await?;
+        }
+        Ok(())
+    });
+    configured.await
+}
+
+/// Adds a member, changes their role or, with `None`, removes them.
+pub async fn set_role(
+    rooms: &Rooms,
+    by: &Handle,
+    id: &RoomId,
+    handle: &Handle,
+    role: Option<Role>,
+) -> Result<()> {
+    let set = rooms.transaction(async |transaction, editor| {
+        let mut draft = editor.lock(transaction, id).await?;
+        let held = draft.room().access.members.get(handle).copied();
+        draft.set_role(by, handle, role)?;
+        let account = sqlx::query("SELECT FROM users WHERE handle = $1").bind(handle);
+        if account.fetch_optional(&mut *transaction).await?.is_none() {
+            let message = format!("There is no account @{handle}. Send them an invite link.");
+            return Err(Refusal::not_found(message).into());
+        }
+        let (action, detail) = match role {
+            _ if role == held => return Ok(()),
+            Some(role) => ("member.role_set", format!("@{handle} as {role}")),
+            None => ("member.removed", format!("@{handle}")),
+        };
+        editor.write(transaction, draft).await?;
+        audit::record(transaction, Some(by), action, Some(id), &detail).await
+    });
+    set.await
+}
+
+/// Ends the room at once for everyone. [`purge`] removes its rows, however many they are.
+pub async fn delete(rooms: &Rooms, by: &Handle, id: &RoomId) -> Result<()> {
+    let deleted = rooms.transaction(async |transaction, editor| {
+        // Archiving closes the turn and the loan, so the lender still gets a receipt.
+        let archive = RoomChange { archived: Some(true), ..RoomChange::default() };
+        editor.change(transaction, id, |draft| draft.configure(by, &archive)).await?;
+        let seq = sqlx::query_scalar(
+            "WITH gone AS (DELETE FROM members WHERE room_id = $1)
+             UPDATE rooms SET deleted = true, create_key = NULL, seq = seq + 1 WHERE id = $1
+             RETURNING seq",
+        )
+        .bind(id)
+        .fetch_one(&mut *transaction)
+        .await?;
+        editor.touch(id, seq, true);
+        audit::record(transaction, Some(by), "room.deleted", Some(id), "").await
+    });
+    deleted.await
+}
+
+/// Removes some of a deleted room's rows. One statement for a long room would miss its deadline.
+pub(super) async fn purge(database: &Database) -> Result<()> {
+    let query = sqlx::query(
+        "WITH room AS (SELECT id FROM rooms WHERE deleted LIMIT 1 FOR UPDATE SKIP LOCKED),
+         entry AS (
+            DELETE FROM entries WHERE ctid = ANY(ARRAY(
+                SELECT ctid FROM entries WHERE room_id = (SELECT id FROM room) LIMIT $1))
+            RETURNING 1
+         ), request AS (
+            DELETE FROM requests WHERE ctid = ANY(ARRAY(
+                SELECT ctid FROM requests WHERE room_id = (SELECT id FROM room) LIMIT $1))
+            RETURNING 1
+         )
+         DELETE FROM rooms WHERE id = (SELECT id FROM room)
+            AND NOT EXISTS (SELECT FROM entry) AND NOT EXISTS (SELECT FROM request)",
+    )
+    .bind(PURGE_ROWS);
+    database.run(async |connection| Ok(query.execute(connection).await.map(drop)?)).await
+}
+
+async fn require_provider(
+    connection: &mut PgConnection,
+    name: Option<&ProviderName>,
+) -> Result<()> {
+    let Some(name) = name else { return Ok(()) };
+    let found = sqlx::query("SELECT FROM providers WHERE name = $1").bind(name);
+    match found.fetch_optional(connection).await? {
+        Some(_) => Ok(()),
+        None => Err(Refusal::invalid(format!("There is no provider named {name}.")).into()),
+    }
+}
+
+async fn require_quota(connection: &mut PgConnection, by: &Handle) -> Result<()> {
+    let limit = limits::ROOMS_PER_ACCOUNT;
+    let count = sqlx::query_scalar("SELECT count(*) FROM rooms WHERE created_by = $1").bind(by);
+    let count: i64 = count.fetch_one(connection).await?;
+    if count > limit as i64 {
+        let message = format!("An account can make {limit} rooms. Delete some first.");
+        return Err(Refusal::conflict(message).into());
+    }
+    Ok(())
+}

@@ -1,0 +1,132 @@
+//! The way to a room's actor. The room stays loaded while a handle to it exists.
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use planroom_protocol::{Code, EntryId, Handle, Refusal, Reply, Role, Seq};
+use tokio::sync::{mpsc, oneshot};
+
+use super::{replica::Replica, state::Command};
+use crate::{cluster::News, outbox::Outbox};
+
+const MAILBOX_LENGTH: usize = 8_192;
+
+pub(super) type Answer<T> = oneshot::Sender<Result<T, Refusal>>;
+
+pub(super) enum Mail {
+    Command(Command, Answer<Reply>),
+    Join(Join, Answer<()>),
+    /// A socket has closed.
+    Left,
+    Typing(Handle),
+    /// More text from the turn that this server runs.
+    Text(EntryId, String),
+    News(News),
+    /// Reads what others have committed, and answers once the sockets have it.
+    CatchUp(Answer<()>),
+    /// Takes the room's lock, to end what has run out of time and to start what waits.
+    Sweep,
+}
+
+pub(super) struct Join {
+    pub handle: Handle,
+    pub since: Option<Seq>,
+    pub outbox: Outbox,
+}
+
+/// The actor's replica. Only the actor changes it; others may look without waiting in its mailbox,
+/// which they must not do while they hold the room's lock.
+#[derive(Clone, Default)]
+pub(super) struct SharedReplica(Arc<Mutex<Option<Replica>>>);
+
+impl SharedReplica {
+    pub fn lock(&self) -> MutexGuard<'_, Option<Replica>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn seq(&self) -> Option<Seq> {
+        self.lock().as_ref().map(|replica| replica.room().seq)
+    }
+
+    pub fn live(&self) -> Option<(EntryId, String)> {
+        self.lock().as_ref()?.live()
+    }
+}
+
+#[derive(Clone)]
+pub struct RoomHandle {
+    mailbox: mpsc::Sender<Mail>,
+    pub(super) replica: SharedReplica,
+}
+
+impl RoomHandle {
+    pub(super) fn new() -> (Self, mpsc::Receiver<Mail>) {
+        let (mailbox, mail) = mpsc::channel(MAILBOX_LENGTH);
+        (Self { mailbox, replica: SharedReplica::default() }, mail)
+    }
+
+    /// The command takes its place in line now. The future only waits for its commit.
+    pub fn command(
+        &self,
+        command: Command,
+    ) -> impl Future<Output = Result<Reply, Refusal>> + use<> {
+        self.ask(|answer| Mail::Command(command, answer))
+    }
+
+    /// Puts the room's history in `outbox`, and every later frame after it.
+    pub async fn join(
+        &self,
+        handle: Handle,
+        since: Option<Seq>,
+        outbox: Outbox,
+    ) -> Result<(), Refusal> {
+        self.ask(|answer| Mail::Join(Join { handle, since, outbox }, answer)).await
+    }
+
+    pub fn left(&self) {
+        self.nudge(Mail::Left);
+    }
+
+    /// Nothing is stored, so the role as this server last saw it will do.
+    pub fn typing(&self, handle: Handle) -> Result<(), Refusal> {
+        if let Some(replica) = self.replica.lock().as_ref() {
+            replica.room().access.require_open(&handle, Role::Editor)?;
+            self.nudge(Mail::Typing(handle));
+        }
+        Ok(())
+    }
+
+    /// Streams more of the open entry. It waits for space, because text must not be dropped.
+    pub async fn text(&self, entry: EntryId, text: String) {
+        let _ = self.mailbox.send(Mail::Text(entry, text)).await;
+    }
+
+    pub(super) fn catch_up(&self) -> impl Future<Output = Result<(), Refusal>> + use<> {
+        self.ask(Mail::CatchUp)
+    }
+
+    /// For mail that may be lost, because a later poll or heartbeat repairs the loss.
+    pub(super) fn nudge(&self, mail: Mail) {
+        let _ = self.mailbox.try_send(mail);
+    }
+
+    pub(super) fn is_shared(&self) -> bool {
+        self.mailbox.strong_count() > 1
+    }
+
+    pub(super) fn is_dead(&self) -> bool {
+        self.mailbox.is_closed()
+    }
+
+    fn ask<T, F: FnOnce(Answer<T>) -> Mail>(
+        &self,
+        mail: F,
+    ) -> impl Future<Output = Result<T, Refusal>> + use<T, F> {
+        let (answer, answered) = oneshot::channel();
+        self.nudge(mail(answer));
+        async {
+            let busy =
+                || Refusal::new(Code::Overloaded, "The room is too busy. Try again shortly.");
+            answered.await.unwrap_or_else(|_| Err(busy()))
+        }
+    }
+}

@@ -1,0 +1,268 @@
+//! Whose credential a turn runs on, and how taking it back fences that turn.
+
+use std::collections::BTreeMap;
+
+use planroom_protocol::{
+    Ending, Handle, Payer, ProviderName, Receipt, Refusal, Role, Terms, Timestamp, TurnId, limits,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{Draft, Room, fenced, notice::Notice};
+
+/// What could pay for a turn, read under locks that hold off any withdrawal.
+#[derive(Debug, Clone)]
+pub struct Offer {
+    pub provider: ProviderName,
+    pub model: String,
+    /// The revision of the provider's shared key, if it has one.
+    pub shared: Option<i64>,
+    /// The usable credentials of the asker and the owner.
+    pub keys: BTreeMap<Handle, Key>,
+}
+
+/// A member's credential, without its secret.
+#[derive(Debug, Clone, Copy)]
+pub struct Key {
+    pub revision: i64,
+    pub expires_at: Option<Timestamp>,
+    pub auto_lend: bool,
+}
+
+/// What a turn runs on. It never changes during the turn.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Funding {
+    pub payer: Payer,
+    pub provider: ProviderName,
+    pub model: String,
+    /// The revision of the payer's credential.
+    pub revision: Option<i64>,
+}
+
+/// Why an ownership ends.
+#[derive(Debug, Clone, PartialEq)]
+pub enum Withdrawal {
+    Released { by: Handle },
+    Deleted,
+    SignedOut,
+    Expired,
+    TermEnded,
+    BudgetSpent,
+    Removed,
+    Demoted,
+    Disabled,
+    Archived,
+    ProviderChanged,
+}
+
+impl Room {
+    /// When the running turn's fence falls by itself. No lease is renewed past it.
+    pub fn funded_until(&self) -> Option<Timestamp> {
+        self.lending.until().filter(|_| matches!(self.payer(), Some(Payer::Member { .. })))
+    }
+
+    fn payer(&self) -> Option<&Payer> {
+        Some(&self.turn.as_ref()?.funding.as_ref()?.payer)
+    }
+
+    /// Whether the running turn is on the owner's credential, or is opening and is about to be.
+    fn leans_on_owner(&self) -> bool {
+        self.turn.is_some() && matches!(self.payer(), None | Some(Payer::Member { .. }))
+    }
+}
+
+impl Draft {
+    /// Settles what an opening turn runs on. It succeeds once, so no turn is run twice.
+    /// `None` means that the turn has been ended instead, with a notice.
+    pub fn fund(&mut self, id: &TurnId, offer: Option<&Offer>) -> Result<Option<Funding>, Refusal> {
+        let turn = self.require_turn(id)?;
+        if turn.funding.is_some() {
+            return Err(fenced());
+        }
+        let asker = turn.request.by.clone();
+        if !self.room.may_ask(&asker) {
+            self.end_turn_with(Ending::Failed, Notice::RequestsDropped { of: &asker, count: 1 });
+            return Ok(None);
+        }
+        let Some(offer) = offer else {
+            let provider = self.room.provider.clone();
+            self.end_turn_with(Ending::Failed, Notice::NoModel { wanted: provider.as_ref() });
+            return Ok(None);
+        };
+        self.room.provider = Some(offer.provider.clone());
+        let (payer, revision) = match self.find_lender(&asker, offer) {
+            Some((handle, key)) => (Payer::Member { handle }, Some(key.revision)),
+            None if offer.shared.is_some() => (Payer::Shared, offer.shared),
+            None => (Payer::Nobody, None),
+        };
+        let (provider, model) = (offer.provider.clone(), offer.model.clone());
+        let funding = Funding { payer, provider, model, revision };
+        self.require_turn(id)?.funding = Some(funding.clone());
+        Ok(Some(funding))
+    }
+
+    /// The owner, or else the asker, who thereby becomes the owner.
+    fn find_lender(&mut self, asker: &Handle, offer: &Offer) -> Option<(Handle, Key)> {
+        if let Some(owner) = self.room.lending.owner.clone() {
+            match offer.keys.get(&owner) {
+                Some(&key) => return Some((owner, key)),
+                None => self.clear_owner(&Withdrawal::Expired, false),
+            }
+        }
+        let key = *offer.keys.get(asker).filter(|key| key.auto_lend)?;
+        if !self.room.lending.loans.get(asker).is_none_or(|loan| loan.is_open(self.now())) {
+            return None;
+        }
+        self.room.lending.begin(asker, key.expires_at);
+        self.announce(Notice::Lent { owner: asker });
+        Some((asker.clone(), key))
+    }
+
+    /// Makes `by` the owner of a room that has none, or changes the owner's own terms.
+    pub fn lend(
+        &mut self,
+        by: &Handle,
+        credential: Option<(&ProviderName, Key)>,
+        terms: Terms,
+    ) -> Result<(), Refusal> {
+        self.room.access.require_open(by, Role::Editor)?;
+        if let Some(owner) = self.room.lending.owner.as_ref().filter(|&owner| owner != by) {
+            return Err(Refusal::conflict(format!(
+                "This room runs on @{owner}'s key. They or a room admin must release it first."
+            )));
+        }
+        let (provider, key) = credential.ok_or_else(|| {
+            Refusal::conflict("Store a key for this room's provider first, under Credentials.")
+        })?;
+        if terms.until.is_some_and(|until| until <= self.now()) {
+            return Err(Refusal::invalid("The loan's end time has already passed."));
+        }
+        if terms.until.is_some_and(|until| until > limits::LATEST_TIME) {
+            return Err(Refusal::invalid("A loan's end is a time in Unix seconds."));
+        }
+        if terms.tokens_per_day == Some(0) {
+            return Err(Refusal::invalid("A budget needs at least one token a day."));
+        }
+        if terms.spenders.as_ref().is_some_and(|named| named.len() > limits::ROOM_MEMBERS) {
+            let limit = limits::ROOM_MEMBERS;
+            return Err(Refusal::too_large(format!("Terms can name at most {limit} members.")));
+        }
+        if self.room.lending.owner.is_none() {
+            self.room.provider = Some(provider.clone());
+            self.room.lending.begin(by, key.expires_at);
+            self.announce(Notice::Lent { owner: by });
+        }
+        let loan = self.room.lending.loans.entry(by.clone()).or_default();
+        loan.terms = terms;
+        loan.exhausted_on = None;
+        self.end_loan_if_overdrawn(1);
+        Ok(())
+    }
+
+    pub fn release(&mut self, by: &Handle) -> Result<(), Refusal> {
+        self.room.access.require(by, Role::Viewer)?;
+        // The asker of an opening turn may be a moment from becoming the owner.
+        let opening = self.room.turn.as_ref().filter(|turn| turn.funding.is_none());
+        let lender = self.room.lending.owner.as_ref().or(opening.map(|turn| &turn.request.by));
+        if lender != Some(by) {
+            self.room.access.require(by, Role::Admin).map_err(|_| {
+                Refusal::forbidden("Only the key's owner or a room admin can release it.")
+            })?;
+        }
+        if self.room.lending.owner.is_none() && lender == Some(by) {
+            self.end_turn_with(Ending::Stopped, Notice::Stopped { by });
+        }
+        self.end_ownership(&Withdrawal::Released { by: by.clone() });
+        Ok(())
+    }
+
+    /// Ends the ownership of `handle`, if they have it, and fences the turn that runs on it.
+    pub fn withdraw(&mut self, handle: &Handle, why: &Withdrawal) {
+        if self.room.lending.owner.as_ref() == Some(handle) {
+            self.end_ownership(why);
+        }
+    }
+
+    /// The owner has another secret: the turn on the old one is fenced, and the owner stays.
+    pub fn replace_key(&mut self, handle: &Handle, expires_at: Option<Timestamp>) {
+        if self.room.lending.owner.as_ref() == Some(handle) && self.room.leans_on_owner() {
+            self.end_turn_with(Ending::Fenced, Notice::KeyReplaced { owner: handle });
+        }
+        self.extend_key(handle, expires_at);
+    }
+
+    /// The same credential now lasts until `expires_at`.
+    pub fn extend_key(&mut self, handle: &Handle, expires_at: Option<Timestamp>) {
+        if self.room.lending.owner.as_ref() == Some(handle) {
+            self.room.lending.expires_at = expires_at;
+        }
+    }
+
+    pub fn withdraw_shared_key(&mut self) {
+        if self.room.payer() == Some(&Payer::Shared) {
+            self.end_turn_with(Ending::Fenced, Notice::SharedKeyWithdrawn);
+        }
+    }
+
+    /// Ends whatever the room has under way with its provider, which is gone or is another now.
+    pub fn leave_provider(&mut self) {
+        self.end_ownership(&Withdrawal::ProviderChanged);
+        if self.room.payer().is_some() {
+            self.end_turn_with(Ending::Fenced, Notice::ProviderChanged);
+        }
+    }
+
+    pub(super) fn end_ownership(&mut self, why: &Withdrawal) {
+        self.clear_owner(why, self.room.leans_on_owner());
+    }
+
+    pub(super) fn expire_loan(&mut self, now: Timestamp) {
+        if self.room.lending.until().is_some_and(|until| until <= now) {
+            let expired = self.room.lending.expires_at.is_some_and(|at| at <= now);
+            let why = if expired { Withdrawal::Expired } else { Withdrawal::TermEnded };
+            // A turn that is still opening has not touched the credential, and finds another.
+            self.clear_owner(&why, self.room.funded_until().is_some());
+        }
+    }
+
+    /// Fences the turn if what it has used, and `more`, would overdraw the owner's budget.
+    pub(super) fn require_budget(&mut self, more: u64) -> Result<(), Refusal> {
+        if matches!(self.room.payer(), Some(Payer::Member { .. })) {
+            self.end_loan_if_overdrawn(more);
+        }
+        self.room.turn.as_ref().map(drop).ok_or_else(fenced)
+    }
+
+    pub(super) fn charge(&mut self, receipt: &Receipt) {
+        let now = self.now();
+        if let Payer::Member { handle } = &receipt.payer
+            && let Some(loan) = self.room.lending.loans.get_mut(handle)
+        {
+            loan.spend(receipt.usage.total(), now);
+            self.end_loan_if_overdrawn(1);
+        }
+    }
+
+    fn end_loan_if_overdrawn(&mut self, more: u64) {
+        let now = self.now();
+        let running = self.room.turn.as_ref().filter(|_| self.room.leans_on_owner());
+        let tokens = running.map_or(0, |turn| turn.usage.total()).saturating_add(more);
+        let lending = &mut self.room.lending;
+        if let Some(loan) = lending.owner.as_ref().and_then(|owner| lending.loans.get_mut(owner))
+            && loan.overdrawn_by(tokens, now)
+        {
+            loan.exhaust(now);
+            self.end_ownership(&Withdrawal::BudgetSpent);
+        }
+    }
+
+    fn clear_owner(&mut self, why: &Withdrawal, fences: bool) {
+        let Some(owner) = self.room.lending.owner.take() else { return };
+        self.room.lending.expires_at = None;
+        let notice = Notice::Withdrawn { owner: &owner, why, fences };
+        if fences {
+            self.end_turn_with(Ending::Fenced, notice);
+        } else {
+            self.announce(notice);
+        }
+    }
+}

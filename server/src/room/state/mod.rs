@@ -1,0 +1,96 @@
+//! The room as a pure state machine: no I/O, no clock and no randomness of its own.
+//!
+//! A [`Draft`] applies commands to a copy of a [`Room`] and ends in a [`Commit`], a plain value
+//! that says what to store and what must still be true for that to be right.
+
+mod commit;
+mod draft;
+mod lending;
+mod loan;
+mod membership;
+mod notice;
+mod queue;
+mod turn;
+
+use std::{
+    collections::{BTreeMap, VecDeque},
+    sync::Arc,
+};
+
+pub use commit::{Commit, Guard, Stamped};
+pub use draft::{Command, Context, Draft, Locked};
+pub use lending::{Funding, Key, Offer, Withdrawal};
+pub use loan::Lending;
+pub use membership::{Access, parse_title};
+use planroom_protocol::{
+    Entry, Member, Pos, ProviderName, RoomId, RoomInfo, Seq, Topic, TurnState, Waiting,
+};
+pub use queue::{Remembered, Request};
+use serde::{Deserialize, Serialize};
+pub use turn::{LEASE, Step, Turn, fenced};
+
+/// All that the rules need to know of a room. Its size does not depend on the transcript's.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Room {
+    pub id: RoomId,
+    pub seq: Seq,
+    pub changed: Changed,
+    pub last_pos: Pos,
+    pub title: String,
+    pub provider: Option<ProviderName>,
+    pub access: Arc<Access>,
+    pub queue: VecDeque<Arc<Request>>,
+    pub turn: Option<Turn>,
+    /// The entry that the turn is writing, as it was last committed.
+    pub open: Option<Entry>,
+    pub lending: Lending,
+}
+
+/// The `seq` of the last change to each part of a room that has a frame of its own.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Changed {
+    pub info: Seq,
+    pub owner: Seq,
+    pub queue: Seq,
+    pub state: Seq,
+    pub topics: BTreeMap<Topic, Seq>,
+}
+
+impl Room {
+    /// True between queued turns too, which is longer than a moment when a server drains.
+    pub fn busy(&self) -> bool {
+        self.turn.is_some() || !self.queue.is_empty()
+    }
+
+    pub fn info(&self) -> RoomInfo {
+        let members = self.access.members.iter();
+        RoomInfo {
+            id: self.id.clone(),
+            title: self.title.clone(),
+            archived: self.access.archived,
+            provider: self.provider.clone(),
+            members: members
+                .map(|(handle, &role)| Member { handle: handle.clone(), role })
+                .collect(),
+        }
+    }
+
+    pub fn turn_state(&self) -> Option<TurnState> {
+        self.turn.as_ref().map(|turn| TurnState {
+            id: turn.id.clone(),
+            handle: turn.request.by.clone(),
+            started: turn.started_millis / 1_000,
+            responded: turn.responded,
+        })
+    }
+
+    pub fn waiting(&self) -> Vec<Waiting> {
+        let waiting = |request: &Arc<Request>| Waiting {
+            id: request.id,
+            handle: request.by.clone(),
+            text: request.text.clone(),
+        };
+        self.queue.iter().map(waiting).collect()
+    }
+}

@@ -1,0 +1,178 @@
+//! Messages in: each request id counts once, and requests to the Planner take turns in order.
+
+use std::sync::Arc;
+
+use planroom_protocol::{
+    Author, Code, Destination, Entry, Handle, Message, Refusal, RequestId, Role, Sent, limits,
+    mention,
+};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use super::{Draft, notice::Notice};
+
+/// A member's message, checked and with its destination settled.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Request {
+    pub id: RequestId,
+    pub by: Handle,
+    pub to: Destination,
+    pub text: String,
+}
+
+/// What a room keeps of a request for good, to answer a repeat of it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Remembered {
+    pub fingerprint: [u8; 32],
+    pub queued: bool,
+}
+
+impl Request {
+    fn new(by: &Handle, message: &Message) -> Result<Self, Refusal> {
+        let text = message.text.trim();
+        if text.is_empty() {
+            return Err(Refusal::new(Code::Empty, "The message is empty."));
+        }
+        if text.len() > limits::MESSAGE_BYTES {
+            return Err(Refusal::too_large(format!(
+                "The message has {} bytes, and the limit is {}.",
+                text.len(),
+                limits::MESSAGE_BYTES
+            )));
+        }
+        let to = message.to.unwrap_or_else(|| match mention::mentions_planner(text) {
+            true => Destination::Planner,
+            false => Destination::Room,
+        });
+        Ok(Self { id: message.request_id, by: by.clone(), to, text: text.to_owned() })
+    }
+
+    /// Stored fingerprints last as long as their room, so this encoding can only be added to.
+    fn fingerprint(&self) -> [u8; 32] {
+        let to = match self.to {
+            Destination::Room => "room",
+            Destination::Planner => "planner",
+        };
+        let mut hash = Sha256::new();
+        for field in [self.by.as_str(), to, &self.text] {
+            hash.update((field.len() as u64).to_be_bytes());
+            hash.update(field);
+        }
+        hash.finalize().into()
+    }
+}
+
+impl Draft {
+    pub(super) fn send(&mut self, by: &Handle, message: &Message) -> Result<Sent, Refusal> {
+        self.room.access.require(by, Role::Viewer)?;
+        let request = Request::new(by, message)?;
+        // Before any other refusal: a repeat gets its first answer whatever has changed since.
+        match self.recall(request.id) {
+            None => self.accept(request),
+            Some(first) if first.fingerprint == request.fingerprint() => {
+                Ok(Sent { id: request.id, queued: first.queued, replayed: true })
+            }
+            Some(_) => Err(Refusal::new(
+                Code::IdReused,
+                "This request id was already used for another message.",
+            )),
+        }
+    }
+
+    fn recall(&mut self, id: RequestId) -> Option<Remembered> {
+        if let Some(&remembered) = self.requests.get(&id) {
+            return Some(remembered);
+        }
+        match &self.context.locked {
+            Some(locked) => locked.requests.get(&id).copied(),
+            None => {
+                self.guard.new_requests.push(id);
+                None
+            }
+        }
+    }
+
+    fn accept(&mut self, request: Request) -> Result<Sent, Refusal> {
+        self.room.access.require_open(&request.by, Role::Editor)?;
+        let (id, fingerprint) = (request.id, request.fingerprint());
+        let queued = match request.to {
+            Destination::Room => {
+                let entry = self.entry_of(&request);
+                self.put(entry);
+                false
+            }
+            Destination::Planner => self.enqueue(request)?,
+        };
+        self.requests.insert(id, Remembered { fingerprint, queued });
+        Ok(Sent { id, queued, replayed: false })
+    }
+
+    /// Returns whether the request has to wait.
+    fn enqueue(&mut self, request: Request) -> Result<bool, Refusal> {
+        if let Some(owner) = self.room.lending.excludes(&request.by) {
+            return Err(Refusal::forbidden(format!(
+                "The Planner runs on @{owner}'s key here, and its terms leave you out."
+            )));
+        }
+        if self.room.queue.len() >= limits::QUEUE_LENGTH {
+            return Err(Refusal::new(
+                Code::QueueFull,
+                format!("{} requests are already waiting for the Planner.", limits::QUEUE_LENGTH),
+            ));
+        }
+        self.room.queue.push_back(Arc::new(request));
+        self.advance_queue();
+        Ok(!self.room.queue.is_empty())
+    }
+
+    pub(super) fn unqueue(&mut self, by: &Handle, id: RequestId) -> Result<(), Refusal> {
+        self.room.access.require(by, Role::Editor)?;
+        let request = self.room.queue.iter().find(|request| request.id == id).ok_or_else(|| {
+            Refusal::not_found("That request is not waiting: it has started or was withdrawn.")
+        })?;
+        if request.by != *by {
+            return Err(Refusal::forbidden("Only its author can withdraw a request."));
+        }
+        self.remove_waiting(|request| request.id == id);
+        Ok(())
+    }
+
+    /// Drops the requests whose authors may no longer ask, and starts the next turn if one can run.
+    pub(super) fn advance_queue(&mut self) {
+        let room = &self.room;
+        let barred = room.queue.iter().map(|request| &request.by).filter(|by| !room.may_ask(by));
+        for handle in barred.cloned().collect::<Vec<_>>() {
+            self.drop_requests_of(&handle);
+        }
+        if self.room.turn.is_none()
+            && let Some(server) = self.context.server
+            && let Some(request) = self.room.queue.pop_front()
+        {
+            self.start_turn(&request, server);
+        }
+    }
+
+    pub(super) fn drop_requests_of(&mut self, handle: &Handle) {
+        let count = self.remove_waiting(|request| request.by == *handle);
+        if count > 0 {
+            self.announce(Notice::RequestsDropped { of: handle, count });
+        }
+    }
+
+    /// Takes requests out of the queue for good: a repeat does not bring them back.
+    pub(super) fn remove_waiting(&mut self, chosen: impl Fn(&Request) -> bool) -> usize {
+        let length = self.room.queue.len();
+        for request in self.room.queue.iter().filter(|request| chosen(request)) {
+            let withdrawn = Remembered { fingerprint: request.fingerprint(), queued: false };
+            self.requests.insert(request.id, withdrawn);
+        }
+        self.room.queue.retain(|request| !chosen(request));
+        length - self.room.queue.len()
+    }
+
+    pub(super) fn entry_of(&mut self, request: &Request) -> Entry {
+        let author = Author::Member { handle: request.by.clone() };
+        let entry = self.new_entry(Some(request.id.into()), author, request.text.clone());
+        Entry { to: Some(request.to), ..entry }
+    }
+}

@@ -1,0 +1,220 @@
+//! The one running turn: its start, its writes behind the fence, and every way that it ends.
+
+use std::time::Duration;
+
+use planroom_protocol::{
+    Activity, ActivityStatus, Author, Ending, Entry, EntryId, Handle, Payer, Pos, Receipt, Refusal,
+    Role, TurnId, Usage,
+};
+use serde::{Deserialize, Serialize};
+
+use super::{Draft, Funding, Request, Room, notice::Notice};
+use crate::cluster::ServerId;
+
+/// How long a turn may go without a write before any server may close it.
+pub const LEASE: Duration = Duration::from_secs(8);
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Turn {
+    pub id: TurnId,
+    /// The server that holds the lease.
+    pub server: ServerId,
+    /// What it answers, without the text, which is in the transcript.
+    pub request: Request,
+    /// The place of that request's entry.
+    pub pos: Pos,
+    pub started_millis: i64,
+    pub responded: bool,
+    /// Unset while the turn is opening.
+    pub funding: Option<Funding>,
+    pub usage: Usage,
+    pub tools: Vec<String>,
+}
+
+/// A write of the running turn. Each renews the lease, and is safe to repeat after a lost answer.
+#[derive(Debug, Clone)]
+pub enum Step {
+    /// Stores the text so far.
+    Checkpoint,
+    /// A model is about to be called with about this many tokens.
+    Call {
+        input_tokens: u64,
+    },
+    /// Closes the open entry, and opens one with this text.
+    Open {
+        entry: EntryId,
+        text: String,
+    },
+    /// Adds a tool call to the open entry, or replaces the one with its id.
+    Tool(Activity),
+    Done,
+    /// Ends the turn with this notice.
+    Failed(String),
+    /// Ends the turn because its server is shutting down.
+    Interrupted,
+}
+
+/// The refusal of a write by a turn that is over.
+pub fn fenced() -> Refusal {
+    Refusal::forbidden("This turn is over, and can write nothing more.")
+}
+
+impl Room {
+    pub(super) fn may_ask(&self, handle: &Handle) -> bool {
+        self.access.require_open(handle, Role::Editor).is_ok()
+            && self.lending.excludes(handle).is_none()
+    }
+}
+
+impl Draft {
+    pub(super) fn start_turn(&mut self, request: &Request, server: ServerId) {
+        let id = TurnId::from(self.next_id());
+        let entry = self.entry_of(request);
+        self.put(Entry { turn: Some(id.clone()), ..entry });
+        self.room.turn = Some(Turn {
+            id,
+            server,
+            request: Request { text: String::new(), ..request.clone() },
+            pos: self.room.last_pos,
+            started_millis: self.context.now_millis,
+            responded: false,
+            funding: None,
+            usage: Usage::default(),
+            tools: Vec::new(),
+        });
+        self.renews_lease = true;
+    }
+
+    /// The fence. Every write of a turn passes here. Its lease is checked under the room's lock:
+    /// by [`Draft::new`] if that is held, and otherwise by the commit's guard.
+    pub fn require_turn(&mut self, id: &TurnId) -> Result<&mut Turn, Refusal> {
+        let turn = self.room.turn.as_mut().filter(|turn| turn.id == *id).ok_or_else(fenced)?;
+        self.guard.turn = self.context.locked.is_none().then(|| id.clone());
+        self.renews_lease = true;
+        Ok(turn)
+    }
+
+    pub(super) fn step(&mut self, id: &TurnId, usage: Usage, step: &Step) -> Result<(), Refusal> {
+        self.require_turn(id)?.usage = usage;
+        match step {
+            Step::Done => self.end_turn(Ending::Done, None),
+            Step::Failed(cause) => self.end_turn(Ending::Failed, Some(cause.clone())),
+            Step::Interrupted => self.interrupt(),
+            Step::Checkpoint => {
+                self.require_budget(0)?;
+                self.checkpoint();
+            }
+            Step::Call { input_tokens } => self.require_budget(*input_tokens)?,
+            Step::Open { entry, text } => self.open_entry(id, entry, text),
+            Step::Tool(activity) => {
+                self.require_budget(0)?;
+                self.record_tool(activity);
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn stop(&mut self, by: &Handle, only: Option<&TurnId>) -> Result<bool, Refusal> {
+        self.room.access.require(by, Role::Editor)?;
+        let running = self.room.turn.as_ref();
+        let stops = running.is_some_and(|turn| only.is_none_or(|id| *id == turn.id));
+        if stops {
+            self.end_turn_with(Ending::Stopped, Notice::Stopped { by });
+        }
+        Ok(stops)
+    }
+
+    /// Closes a turn that its server cannot finish. It is not run again: its tools may have had effects.
+    pub(super) fn interrupt(&mut self) {
+        if self.room.turn.is_some() {
+            self.end_turn_with(Ending::Interrupted, Notice::Interrupted);
+        }
+    }
+
+    pub(super) fn end_turn_with(&mut self, ending: Ending, notice: Notice) {
+        self.end_turn(ending, Some(notice.to_string()));
+    }
+
+    /// Closes the open entry, and puts the receipt on the notice, or on that entry without one.
+    fn end_turn(&mut self, ending: Ending, notice: Option<String>) {
+        let Some(turn) = self.room.turn.take() else { return };
+        let last = match (self.close_entry(), notice) {
+            (Some(entry), None) => entry,
+            (_, notice) => {
+                let text = notice.unwrap_or_else(|| Notice::NoAnswer.to_string());
+                Entry { turn: Some(turn.id.clone()), ..self.new_entry(None, Author::System, text) }
+            }
+        };
+        let funding = turn.funding.as_ref();
+        let receipt = Receipt {
+            turn: turn.id,
+            asked_by: turn.request.by,
+            payer: funding.map_or(Payer::Nobody, |funding| funding.payer.clone()),
+            provider: funding.map(|funding| funding.provider.clone()),
+            model: funding.map(|funding| funding.model.clone()),
+            usage: turn.usage,
+            started: turn.started_millis / 1_000,
+            took: (self.context.now_millis - turn.started_millis).try_into().unwrap_or(0),
+            tools: turn.tools,
+            ending,
+        };
+        self.put(Entry { receipt: Some(receipt.clone()), ..last });
+        self.charge(&receipt);
+        self.receipts.push(receipt);
+    }
+
+    fn open_entry(&mut self, id: &TurnId, entry: &EntryId, text: &str) {
+        if self.room.open.as_ref().is_some_and(|open| open.id == *entry) {
+            return;
+        }
+        self.close_entry();
+        if let Some(turn) = &mut self.room.turn {
+            turn.responded |= !text.trim().is_empty();
+        }
+        let entry = self.new_entry(Some(entry.clone()), Author::Agent, text.to_owned());
+        let entry = Entry { streaming: true, turn: Some(id.clone()), ..entry };
+        self.put(entry.clone());
+        self.room.open = Some(entry);
+    }
+
+    /// Stores the live text if it is ahead. It never shortens what is stored.
+    fn checkpoint(&mut self) {
+        if let Some(open) = &mut self.room.open
+            && let Some((_, text)) = self
+                .context
+                .live
+                .take_if(|(id, text)| *id == open.id && text.len() > open.text.len())
+        {
+            open.text = text;
+            let entry = open.clone();
+            self.put(entry);
+        }
+    }
+
+    fn record_tool(&mut self, activity: &Activity) {
+        self.checkpoint();
+        let (Some(turn), Some(open)) = (&mut self.room.turn, &mut self.room.open) else { return };
+        match open.tools.iter_mut().find(|known| known.id == activity.id) {
+            Some(known) => *known = activity.clone(),
+            None => {
+                open.tools.push(activity.clone());
+                turn.tools.push(activity.name.clone());
+            }
+        }
+        let entry = open.clone();
+        self.put(entry);
+    }
+
+    fn close_entry(&mut self) -> Option<Entry> {
+        self.checkpoint();
+        let mut entry = self.room.open.take()?;
+        entry.streaming = false;
+        for tool in entry.tools.iter_mut().filter(|tool| tool.status == ActivityStatus::Running) {
+            tool.status = ActivityStatus::Failed;
+            tool.result = Some("The turn ended before this tool reported its result.".into());
+        }
+        self.put(entry.clone());
+        Some(entry)
+    }
+}

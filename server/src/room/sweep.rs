@@ -1,0 +1,96 @@
+//! Keeps rooms moving when nobody asks: hints from the bus, and a poll for all that hints miss.
+
+use std::time::Duration;
+
+use planroom_protocol::{RoomId, Seq};
+use tokio::{
+    sync::broadcast::error::RecvError,
+    time::{MissedTickBehavior, interval},
+};
+
+use super::{Rooms, directory, handle::Mail};
+use crate::error::Result;
+
+const PERIOD: Duration = Duration::from_secs(1);
+/// The most rooms that one sweep wakes.
+const DUE_ROOMS: i64 = 500;
+
+pub(super) async fn run(rooms: Rooms) {
+    tokio::join!(
+        forward_hints(&rooms),
+        each_period(|| poll_loaded(&rooms)),
+        each_period(|| wake_due(&rooms)),
+        each_period(|| directory::purge(&rooms.services.database)),
+    );
+}
+
+async fn each_period<F: Future<Output = Result<()>>>(job: impl Fn() -> F) {
+    let mut ticks = interval(PERIOD);
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    let mut failing = false;
+    loop {
+        ticks.tick().await;
+        let failure = job().await.err();
+        if let Some(error) = failure.as_ref().filter(|_| !failing) {
+            tracing::warn!("a sweep of the rooms failed, and is tried every second: {error}");
+        }
+        failing = failure.is_some();
+    }
+}
+
+async fn forward_hints(rooms: &Rooms) {
+    let mut hints = rooms.services.bus.subscribe();
+    loop {
+        match hints.recv().await {
+            Ok(hint) => {
+                if let Some(room) = rooms.if_loaded(&hint.room) {
+                    room.nudge(Mail::News(hint.news.clone()));
+                }
+            }
+            Err(RecvError::Lagged(_)) => {}
+            Err(RecvError::Closed) => return,
+        }
+    }
+}
+
+/// Finds the loaded rooms that differ from their rows, after a lost hint or a lost answer.
+async fn poll_loaded(rooms: &Rooms) -> Result<()> {
+    let seq_of = |id: RoomId| Some((rooms.if_loaded(&id)?.replica.seq(), id));
+    let (seqs, ids): (Vec<Option<Seq>>, Vec<RoomId>) =
+        rooms.unload_idle().into_iter().filter_map(seq_of).unzip();
+    if ids.is_empty() {
+        return Ok(());
+    }
+    let query = sqlx::query_scalar(
+        "SELECT loaded.id FROM unnest($1::text[], $2::bigint[]) AS loaded (id, seq)
+         LEFT JOIN rooms ON rooms.id = loaded.id AND NOT deleted
+         WHERE rooms.seq IS DISTINCT FROM loaded.seq",
+    )
+    .bind(ids)
+    .bind(seqs);
+    let database = &rooms.services.database;
+    let behind: Vec<RoomId> = database.run(async |from| Ok(query.fetch_all(from).await?)).await?;
+    for room in behind.iter().filter_map(|id| rooms.if_loaded(id)) {
+        drop(room.catch_up());
+    }
+    Ok(())
+}
+
+/// Finds lapsed leases, queues without a turn and ended loans, in rooms that nobody has open too.
+async fn wake_due(rooms: &Rooms) -> Result<()> {
+    if rooms.services.draining.is_cancelled() {
+        return Ok(());
+    }
+    let query = sqlx::query_scalar(
+        "SELECT id FROM rooms WHERE busy AND (turn_id IS NULL OR lease_until <= clock_timestamp())
+         UNION SELECT id FROM rooms WHERE owner_until <= (SELECT unix_now())
+         LIMIT $1",
+    )
+    .bind(DUE_ROOMS);
+    let database = &rooms.services.database;
+    let due: Vec<RoomId> = database.run(async |from| Ok(query.fetch_all(from).await?)).await?;
+    for id in &due {
+        rooms.open(id).nudge(Mail::Sweep);
+    }
+    Ok(())
+}
