@@ -2,6 +2,7 @@
 
 use std::{ops::Deref, sync::Arc};
 
+use tokio::sync::mpsc;
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub use crate::settings::Settings;
@@ -10,6 +11,7 @@ use crate::{
     cluster::Bus,
     database::Database,
     plan::Plans,
+    room::{Rooms, Started},
     secret::Vault,
 };
 
@@ -24,6 +26,7 @@ pub struct Shared {
     pub settings: Settings,
     pub limits: Limits,
     pub watch: Watch,
+    pub rooms: Rooms,
     pub plans: Plans,
     /// Cancelled when shutdown begins: take no new work, and finish what is under way.
     pub draining: CancellationToken,
@@ -34,11 +37,20 @@ pub struct Shared {
 }
 
 impl App {
-    pub fn new(database: Database, vault: Vault, bus: Bus, settings: Settings) -> Self {
+    /// The receiver yields the turns that this server must run.
+    pub fn new(
+        database: Database,
+        vault: Vault,
+        bus: Bus,
+        settings: Settings,
+    ) -> (Self, mpsc::UnboundedReceiver<Started>) {
         let draining = CancellationToken::new();
         let closing = CancellationToken::new();
         let tasks = TaskTracker::new();
-        Self(Arc::new(Shared {
+        let (rooms, turns) =
+            Rooms::start(database.clone(), bus.clone(), draining.clone(), &closing);
+        let app = Self(Arc::new(Shared {
+            rooms,
             limits: Limits::new(settings.rate_limits),
             watch: Watch::start(database.clone(), closing.clone()),
             plans: Plans::start(database.clone(), bus.clone(), closing.clone(), tasks.clone()),
@@ -49,7 +61,8 @@ impl App {
             draining,
             closing,
             tasks,
-        }))
+        }));
+        (app, turns)
     }
 }
 

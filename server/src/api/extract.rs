@@ -92,7 +92,7 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequestParts<S> for Query<T> {
     }
 }
 
-fn invalid(part: &str, cause: &str) -> Refusal {
+pub(super) fn invalid(part: &str, cause: &str) -> Refusal {
     let cause = cause.rsplit_once(" at line ").filter(|(own, _)| own.ends_with('.')).map_or_else(
         || format!("The {part} is not valid: {cause}."),
         // One of our own types refused its value, in a whole sentence.

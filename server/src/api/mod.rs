@@ -2,17 +2,24 @@
 
 mod assets;
 mod caller;
+mod chat;
+mod credentials;
 mod error;
 mod extract;
 mod headers;
 mod health;
+mod invites;
 mod plan;
 mod plan_history;
 mod plan_socket;
+mod providers;
+mod room_socket;
+mod rooms;
 mod route;
 mod sessions;
 mod sign_in;
 mod site;
+mod socket;
 mod users;
 
 use axum::{
@@ -35,10 +42,16 @@ use crate::app::App;
 fn routes() -> impl Iterator<Item = Route> {
     let files: Vec<Vec<Route>> = vec![
         // One line a file.
+        chat::routes(),
+        credentials::routes(),
         health::routes(),
+        invites::routes(),
         plan::routes(),
         plan_history::routes(),
         plan_socket::routes(),
+        providers::routes(),
+        room_socket::routes(),
+        rooms::routes(),
         sessions::routes(),
         sign_in::routes(),
         users::routes(),

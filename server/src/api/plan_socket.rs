@@ -4,16 +4,20 @@ use std::{pin::pin, time::Duration};
 
 use axum::{
     extract::{
-        State, WebSocketUpgrade,
-        ws::{Message, WebSocket, rejection::WebSocketUpgradeRejection},
+        State,
+        ws::{Message, WebSocket},
     },
     response::Response,
 };
 use futures_util::{StreamExt, stream::SplitStream};
-use planroom_protocol::{Handle, Refusal, Role, RoomId, close, limits};
+use planroom_protocol::{Handle, Role, RoomId, close, limits};
 use tokio::time::{Instant, interval_at, sleep_until};
 
-use super::{Path, Route, plan::require};
+use super::{
+    Path, Route,
+    plan::require,
+    socket::{Upgrade, too_long},
+};
 use crate::{
     access::Caller,
     app::App,
@@ -22,8 +26,6 @@ use crate::{
     plan::{Link, Peer},
 };
 
-/// The default would cost an idle socket 128 KiB.
-const READ_BUFFER_BYTES: usize = 1_024;
 const KEEP_ALIVE_EVERY: Duration = Duration::from_secs(15);
 
 pub fn routes() -> Vec<Route> {
@@ -34,18 +36,15 @@ async fn connect(
     State(app): State<App>,
     caller: Caller,
     Path(room): Path<RoomId>,
-    upgrade: Result<WebSocketUpgrade, WebSocketUpgradeRejection>,
+    upgrade: Upgrade,
 ) -> Result<Response> {
     let handle = caller.handle()?.clone();
     app.limits.connection(&handle)?;
     require(&app, &caller, &room, Role::Viewer).await?;
-    let upgrade = upgrade
-        .map_err(|_| Refusal::invalid("This path takes a WebSocket that speaks y-websocket."))?
-        .read_buffer_size(READ_BUFFER_BYTES)
-        .max_frame_size(limits::PLAN_UPDATE_BYTES)
-        .max_message_size(limits::PLAN_UPDATE_BYTES);
     let tasks = app.tasks.clone();
-    Ok(upgrade.on_upgrade(move |it| tasks.track_future(serve(app, caller, handle, room, it))))
+    upgrade.accept(limits::PLAN_UPDATE_BYTES, move |socket| {
+        tasks.track_future(serve(app, caller, handle, room, socket))
+    })
 }
 
 async fn serve(app: App, caller: Caller, handle: Handle, room: RoomId, socket: WebSocket) {
@@ -89,8 +88,7 @@ async fn read(stream: &mut SplitStream<WebSocket>, link: &mut Link, outbox: &Out
                 return true;
             }
             Some(Ok(_)) => {}
-            // axum does not export the type of this error.
-            Some(Err(error)) if error.to_string().contains("Message too long") => {
+            Some(Err(error)) if too_long(&error) => {
                 let reason = format!("A message has at most {} bytes.", limits::PLAN_UPDATE_BYTES);
                 outbox.close(close::UPDATE_TOO_LARGE, &reason);
                 return true;

@@ -1,5 +1,6 @@
 //! The command line, and the life of the process behind it.
 
+mod model;
 mod options;
 mod serve;
 mod shutdown;

@@ -13,7 +13,7 @@ use sqlx::postgres::PgConnectOptions;
 use tokio::net::TcpListener;
 
 use super::{
-    ServeOptions,
+    ServeOptions, model,
     shutdown::{self, Signals},
     telemetry,
 };
@@ -28,6 +28,7 @@ use crate::{
         embedded::Embedded,
     },
     secret::{Secret, Vault},
+    turn::Turns,
 };
 
 /// Each socket takes a file. macOS refuses "unlimited", so we ask for a number.
@@ -44,9 +45,9 @@ pub async fn run(options: ServeOptions) -> anyhow::Result<()> {
         started = start(options, &mut embedded) => started.map(Some),
         () = signals.next() => Ok(None),
     };
-    if let Ok(Some(app)) = &started {
+    if let Ok(Some((app, turns))) = &started {
         signals.next().await;
-        shutdown::run(app, &mut signals, drain(app, grace)).await;
+        shutdown::run(app, &mut signals, turns.drain(grace)).await;
     }
     if let Some(embedded) = embedded {
         embedded.stop().await;
@@ -55,7 +56,10 @@ pub async fn run(options: ServeOptions) -> anyhow::Result<()> {
 }
 
 /// What is quick to check comes first. `embedded` is the caller's to stop, whatever fails after.
-async fn start(options: ServeOptions, embedded: &mut Option<Embedded>) -> anyhow::Result<App> {
+async fn start(
+    options: ServeOptions,
+    embedded: &mut Option<Embedded>,
+) -> anyhow::Result<(App, Turns)> {
     let metrics = telemetry::start_metrics()?;
     let outside = options.database_url.as_ref().map(|url| database::parse_url(url.expose()));
     let outside = outside.transpose()?;
@@ -80,16 +84,15 @@ async fn start(options: ServeOptions, embedded: &mut Option<Embedded>) -> anyhow
         None => Bus::over_postgres(&database).await,
     };
     let settings = Settings { listen: listener.local_addr()?, ..options.settings };
-    let app = App::new(database, vault, bus, settings);
+    let (app, started) = App::new(database, vault, bus, settings);
+    model::connect(&app, options.model).await?;
+    let turns = Turns::start(&app, started);
 
     upkeep::start(&app);
     announce(&app.settings, setup::offer(&app.database).await?);
     accept(listener, api::router(app.clone()).layer(Extension(metrics)), &app);
-    Ok(app)
+    Ok((app, turns))
 }
-
-/// Lets running turns finish, for `grace` at most.
-async fn drain(_app: &App, _grace: Duration) {}
 
 fn raise_file_limit() {
     if let Ok((soft, hard)) = getrlimit(Resource::RLIMIT_NOFILE) {

@@ -4,12 +4,12 @@ mod sign_in;
 
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
 
-use clap::{ArgAction, Args, builder::BoolishValueParser};
+use clap::{ArgAction, Args, builder::BoolishValueParser, value_parser};
 use ipnet::IpNet;
 use url::Url;
 
 pub use self::sign_in::{GitHubSettings, OidcSettings};
-use crate::secret::Secret;
+use crate::{harness::limits::SILENCE, secret::Secret};
 
 #[derive(Debug, Clone, Args)]
 pub struct Settings {
@@ -37,6 +37,16 @@ pub struct Settings {
     #[arg(long, env = "PLANROOM_TRUSTED_PROXIES", value_name = "NETWORKS")]
     #[arg(value_delimiter = ',', value_parser = parse_network)]
     pub trusted_proxies: Vec<IpNet>,
+
+    /// How long a model may write nothing before its turn fails
+    #[arg(long, env = "PLANROOM_SILENCE_SECONDS", value_name = "SECONDS")]
+    #[arg(default_value_t = SILENCE.as_secs() as u32, value_parser = value_parser!(u32).range(1..))]
+    pub silence_seconds: u32,
+
+    /// How long one turn may take in all
+    #[arg(long, env = "PLANROOM_TURN_SECONDS", value_name = "SECONDS")]
+    #[arg(default_value_t = 1_800, value_parser = value_parser!(u32).range(1..))]
+    pub turn_seconds: u32,
 
     #[command(flatten)]
     pub oidc: OidcSettings,

@@ -1,3 +1,39 @@
-//! One turn of the Planner, from its prompt to its last write.
+//! Runs the turns that are leased to this server.
+//!
+//! A turn is funded, given a prompt and handed to a harness. All that it writes goes through its
+//! [`Lease`](lease::Lease), and stops landing the moment that its fence falls.
 
+mod lease;
 pub mod prompt;
+mod run;
+mod scribe;
+mod tools;
+
+use std::time::Duration;
+
+use tokio::{sync::mpsc, time::timeout};
+use tokio_util::task::TaskTracker;
+
+use crate::{app::App, room::Started};
+
+/// The turns that run on this server.
+pub struct Turns(TaskTracker);
+
+impl Turns {
+    pub fn start(app: &App, mut started: mpsc::UnboundedReceiver<Started>) -> Self {
+        let running = TaskTracker::new();
+        let (app, tracker) = (app.clone(), running.clone());
+        tokio::spawn(async move {
+            while let Some(turn) = started.recv().await {
+                app.tasks.spawn(tracker.track_future(run::run(app.clone(), turn)));
+            }
+        });
+        Self(running)
+    }
+
+    /// Waits for the running turns, for `grace` at most. `app.closing` then interrupts the rest.
+    pub async fn drain(&self, grace: Duration) {
+        self.0.close();
+        let _ = timeout(grace, self.0.wait()).await;
+    }
+}

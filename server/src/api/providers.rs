@@ -1,0 +1,99 @@
+//! Routes for connecting models, and for trying an endpoint before it is stored.
+
+use axum::{extract::State, http::StatusCode};
+use planroom_protocol::{
+    ConnectionReport, EndpointCheck, ModelList, Provider, ProviderList, ProviderName,
+    ProviderSettings, Refusal,
+};
+
+use super::{Json, Path, Route};
+use crate::{
+    access::Caller,
+    app::App,
+    error::Result,
+    harness::{Endpoint, check, limits},
+    provider,
+    secret::Secret,
+};
+
+pub fn routes() -> Vec<Route> {
+    vec![
+        Route::get("/providers", list),
+        Route::put("/providers/{name}", put),
+        Route::delete("/providers/{name}", delete),
+        Route::post("/endpoint/models", list_models),
+        Route::post("/endpoint/test", test_connection),
+    ]
+}
+
+async fn list(State(app): State<App>, _: Caller) -> Result<Json<ProviderList>> {
+    let providers = app.database.run(async |from| provider::list(from).await).await?;
+    Ok(Json(ProviderList { providers }))
+}
+
+async fn put(
+    State(app): State<App>,
+    caller: Caller,
+    Path(name): Path<String>,
+    Json(settings): Json<ProviderSettings>,
+) -> Result<Json<Provider>> {
+    caller.require_admin()?;
+    let name: ProviderName = name.parse()?;
+    let providers = app.rooms.transaction(async |transaction, editor| {
+        provider::put(transaction, editor, &app.vault, caller.actor(), &name, &settings).await?;
+        provider::list(transaction).await
+    });
+    let stored = providers.await?.into_iter().find(|provider| provider.name == name);
+    Ok(Json(stored.ok_or_else(|| provider::missing(&name))?))
+}
+
+async fn delete(
+    State(app): State<App>,
+    caller: Caller,
+    Path(name): Path<ProviderName>,
+) -> Result<StatusCode> {
+    caller.require_admin()?;
+    let deleted = app.rooms.transaction(async |transaction, editor| {
+        provider::delete(transaction, editor, caller.actor(), &name).await
+    });
+    deleted.await.map(|()| StatusCode::NO_CONTENT)
+}
+
+async fn list_models(
+    State(app): State<App>,
+    caller: Caller,
+    Json(endpoint): Json<EndpointCheck>,
+) -> Result<Json<ModelList>> {
+    caller.require_admin()?;
+    let key = key_for(&app, &endpoint).await?;
+    Ok(Json(check::models(endpoint.kind, &endpoint.base_url, key.as_ref()).await?))
+}
+
+async fn test_connection(
+    State(app): State<App>,
+    caller: Caller,
+    Json(tried): Json<EndpointCheck>,
+) -> Result<Json<ConnectionReport>> {
+    caller.require_admin()?;
+    let key = key_for(&app, &tried).await?;
+    let model = tried.model.as_deref().map(str::trim).filter(|model| !model.is_empty());
+    let endpoint = Endpoint {
+        kind: tried.kind,
+        base_url: check::normalize_base_url(&tried.base_url)?,
+        model: model.ok_or_else(|| Refusal::invalid("Choose a model to test."))?.to_owned(),
+        context_tokens: None,
+        silence: limits::SILENCE,
+    };
+    Ok(Json(check::connection(endpoint, key).await?))
+}
+
+/// The key that was typed in, or else the stored one if it is for this host.
+async fn key_for(app: &App, endpoint: &EndpointCheck) -> Result<Option<Secret>> {
+    if let Some(typed) = endpoint.secret.as_deref().filter(|typed| !typed.trim().is_empty()) {
+        return Ok(Some(Secret::parse_key(typed)?));
+    }
+    let Some(name) = &endpoint.provider else { return Ok(None) };
+    let base_url = check::normalize_base_url(&endpoint.base_url)?;
+    let stored = app.database.run(async |from| provider::hold(from, Some(name)).await).await?;
+    stored.filter(|stored| stored.is_at(&base_url)).map_or(Ok(None), |it| it.shared_key(&app.vault))
+}

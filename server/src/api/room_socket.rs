@@ -1,0 +1,198 @@
+//! A room's socket: frames in become commands, and the room's frames go out.
+
+use std::time::Duration;
+
+use axum::{
+    extract::{
+        State,
+        ws::{Message, WebSocket},
+    },
+    response::Response,
+};
+use futures_util::{
+    FutureExt, StreamExt,
+    future::{BoxFuture, pending, ready},
+    stream::{FuturesOrdered, SplitStream},
+};
+use planroom_protocol::{Abort, Handle, Refusal, Reply, Request, RoomId, Seq, close, json, limits};
+use serde::{Deserialize, Serialize};
+use tokio::time::{Instant, sleep};
+
+use super::{
+    Path, Query, Route,
+    extract::invalid,
+    socket::{Upgrade, too_long},
+};
+use crate::{
+    access::Caller,
+    app::App,
+    error::Result,
+    outbox::{self, Outbox, SILENCE_LIMIT},
+    room::{RoomHandle, state::Command},
+};
+
+/// A socket's word that its member is typing is passed on this often at most.
+const TYPING_EVERY: Duration = Duration::from_secs(1);
+
+pub fn routes() -> Vec<Route> {
+    vec![Route::get("/rooms/{id}/ws", connect)]
+}
+
+#[derive(Deserialize)]
+struct Resume {
+    since: Option<Seq>,
+}
+
+/// Joins before the upgrade, so that a refusal is an HTTP status.
+async fn connect(
+    State(app): State<App>,
+    caller: Caller,
+    Path(id): Path<RoomId>,
+    Query(Resume { since }): Query<Resume>,
+    upgrade: Upgrade,
+) -> Result<Response> {
+    let handle = caller.handle()?.clone();
+    app.limits.connection(&handle)?;
+    let room = app.rooms.open(&id);
+    let (outbox, writer) = outbox::channel();
+    room.join(handle.clone(), since, outbox.clone()).await?;
+    let tasks = app.tasks.clone();
+    upgrade.accept(limits::FRAME_BYTES, move |socket: WebSocket| {
+        tasks.track_future(async move {
+            let (sink, frames) = socket.split();
+            let mut reader = Reader { app, caller, handle, room, outbox, typed: None };
+            tokio::select! {
+                () = writer.run(sink) => {}
+                () = reader.run(frames) => {}
+            }
+            reader.room.left();
+        })
+    })
+}
+
+struct Reader {
+    app: App,
+    caller: Caller,
+    handle: Handle,
+    room: RoomHandle,
+    outbox: Outbox,
+    typed: Option<Instant>,
+}
+
+/// A reply as it is sent.
+#[derive(Serialize)]
+struct Answer {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    rid: Option<String>,
+    #[serde(flatten)]
+    reply: Reply,
+}
+
+impl Reader {
+    async fn run(&mut self, mut frames: SplitStream<WebSocket>) {
+        let (ended, closing) = (self.app.watch.ended(&self.caller), self.app.closing.clone());
+        let silence = sleep(SILENCE_LIMIT);
+        tokio::pin!(ended, silence);
+        let mut in_flight = FuturesOrdered::new();
+        let (code, reason) = loop {
+            tokio::select! {
+                biased;
+                () = &mut ended => break (close::ACCESS_WITHDRAWN, "Your session or token ended."),
+                Some(answer) = in_flight.next() => self.reply(&answer),
+                () = closing.cancelled() => {
+                    while let Some(answer) = in_flight.next().await {
+                        self.reply(&answer);
+                    }
+                    break (close::RESTART, "The server is restarting.");
+                }
+                frame = frames.next(), if in_flight.len() < limits::REQUESTS_IN_FLIGHT => {
+                    silence.as_mut().reset(Instant::now() + SILENCE_LIMIT);
+                    match frame {
+                        Some(Ok(frame)) => in_flight.extend(self.take(frame)),
+                        Some(Err(error)) if too_long(&error) => {
+                            self.outbox.close(close::FRAME_TOO_LARGE, "The frame is too large.");
+                            return pending().await;
+                        }
+                        Some(Err(_)) | None => return,
+                    }
+                }
+                () = &mut silence => return,
+            }
+        };
+        self.outbox.close(code, reason);
+        // The writer ends the socket unless the peer answers the close first.
+        while let Some(Ok(_)) = frames.next().await {}
+    }
+
+    /// The request takes effect in the order of these calls, whenever the answer is awaited.
+    fn take(&mut self, frame: Message) -> Option<BoxFuture<'static, Answer>> {
+        let (rid, request) = match frame {
+            Message::Text(text) => parse(&text),
+            Message::Binary(_) => {
+                (None, Err(Refusal::invalid("A frame is JSON text, not binary.")))
+            }
+            _ => return None,
+        };
+        let outcome = match request.and_then(|request| self.admit(request)) {
+            Ok(Some(command)) => self.room.command(command).left_future(),
+            Ok(None) if rid.is_none() => return None,
+            other => ready(other.map(|_| Reply::Ok)).right_future(),
+        };
+        Some(
+            outcome
+                .map(|outcome| Answer { rid, reply: outcome.unwrap_or_else(Reply::Error) })
+                .boxed(),
+        )
+    }
+
+    /// Applies the limits of the caller's token and rate. The room itself checks the role.
+    fn admit(&mut self, request: Request) -> Result<Option<Command>, Refusal> {
+        if request != Request::Ping {
+            self.caller.require_writable()?;
+        }
+        let by = self.handle.clone();
+        let command = match request {
+            Request::Send(message) => Command::Send { by, message },
+            Request::Unqueue { id } => Command::Unqueue { by, id },
+            Request::Abort(Abort { turn }) => Command::Stop { by, turn },
+            Request::Typing => {
+                if self.typed.is_none_or(|last| last.elapsed() >= TYPING_EVERY) {
+                    self.room.typing(by)?;
+                    self.typed = Some(Instant::now());
+                }
+                return Ok(None);
+            }
+            Request::Ping => return Ok(None),
+        };
+        // Stop has a rate of its own, so that a member who has sent too much can still stop.
+        match command {
+            Command::Send { .. } => self.app.limits.send(&self.handle)?,
+            _ => self.app.limits.write(&self.handle)?,
+        }
+        Ok(Some(command))
+    }
+
+    fn reply(&self, answer: &Answer) {
+        if let Ok(text) = serde_json::to_string(answer) {
+            self.outbox.push(&Message::text(text).into());
+        }
+    }
+}
+
+/// Finds the `rid` even in a request that is wrong, so that its refusal reaches who asked.
+fn parse(text: &str) -> (Option<String>, Result<Request, Refusal>) {
+    let wrong = |error: serde_json::Error| invalid("frame", &error.to_string());
+    let mut frame: serde_json::Map<String, serde_json::Value> = match json::parse(text) {
+        Ok(frame) => frame,
+        Err(error) => return (None, Err(wrong(error))),
+    };
+    let rid = match frame.remove("rid") {
+        None | Some(serde_json::Value::Null) => None,
+        Some(serde_json::Value::String(rid)) if rid.len() <= limits::RID_BYTES => Some(rid),
+        Some(_) => {
+            let message = format!("A rid is a string of at most {} bytes.", limits::RID_BYTES);
+            return (None, Err(Refusal::invalid(message)));
+        }
+    };
+    (rid, serde_json::from_value(frame.into()).map_err(wrong))
+}

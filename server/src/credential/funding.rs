@@ -1,0 +1,177 @@
+//! Puts a credential to work: for a turn that is opening, or on its owner's word.
+
+use std::collections::BTreeMap;
+
+use planroom_protocol::{Handle, Payer, ProviderName, Refusal, RoomId, Terms, TurnId};
+use sqlx::PgConnection;
+
+use super::{EXPIRY_MARGIN, place};
+use crate::{
+    audit,
+    error::{Error, Result},
+    provider::{self, Stored},
+    room::{
+        Editor,
+        state::{Draft, Funding, Key, Offer, Room, fenced},
+        store,
+    },
+    secret::{Sealed, Secret, Vault},
+};
+
+/// A turn that may run.
+pub struct Funded {
+    pub room: Room,
+    pub funding: Funding,
+    pub provider: Stored,
+}
+
+/// A locked room, and what could pay for it, which is held against withdrawal.
+struct Held {
+    draft: Draft,
+    provider: Option<Stored>,
+    /// The candidates whose accounts are not disabled.
+    enabled: Vec<Handle>,
+    keys: BTreeMap<Handle, Key>,
+}
+
+/// Settles who pays for a turn. `None` means that it cannot run, and has ended with a notice.
+pub async fn fund(
+    transaction: &mut PgConnection,
+    editor: &mut Editor,
+    room: &RoomId,
+    turn: &TurnId,
+) -> Result<Option<Funded>> {
+    let asker = |room: &Room| room.turn.as_ref().map(|turn| turn.request.by.clone());
+    let Held { mut draft, provider, enabled, keys } =
+        hold(transaction, editor, room, asker).await?;
+    let asker = draft.require_turn(turn)?.request.by.clone();
+    let before = draft.room().lending.owner();
+    let offer = provider.as_ref().map(|provider| Offer {
+        provider: provider.name.clone(),
+        model: provider.model.clone(),
+        shared: provider.shared_revision(),
+        keys,
+    });
+    let funding = if enabled.contains(&asker) {
+        draft.fund(turn, offer.as_ref())?
+    } else {
+        draft.suspend(&asker);
+        None
+    };
+    let state = draft.room().clone();
+    editor.write(transaction, draft).await?;
+    if state.lending.owner().is_some_and(|owner| Some(owner.handle) != before.map(|o| o.handle)) {
+        audit::record(transaction, Some(&asker), "loan.started", Some(room), "by asking").await?;
+    }
+    Ok(funding.zip(provider).map(|(funding, provider)| Funded { room: state, funding, provider }))
+}
+
+/// Lends the credential of `by` to a room that has no owner, or changes the terms of their loan.
+pub async fn lend(
+    transaction: &mut PgConnection,
+    editor: &mut Editor,
+    room: &RoomId,
+    by: &Handle,
+    terms: Terms,
+) -> Result<()> {
+    let lender = |_: &Room| Some(by.clone());
+    let Held { mut draft, provider, keys, .. } = hold(transaction, editor, room, lender).await?;
+    let is_owner = draft.room().lending.owner_handle() == Some(by);
+    let key = provider.as_ref().zip(keys.get(by)).map(|(provider, &key)| (&provider.name, key));
+    draft.lend(by, key, terms)?;
+    editor.write(transaction, draft).await?;
+    let action = if is_owner { "loan.terms_set" } else { "loan.started" };
+    audit::record(transaction, Some(by), action, Some(room), "").await
+}
+
+pub async fn release(
+    transaction: &mut PgConnection,
+    editor: &mut Editor,
+    room: &RoomId,
+    by: &Handle,
+) -> Result<()> {
+    let release = |draft: &mut Draft| {
+        let owner = draft.room().lending.owner_handle().cloned();
+        draft.release(by).map(|()| owner)
+    };
+    if let Some(owner) = editor.change(transaction, room, release).await? {
+        let detail = format!("@{owner}'s key");
+        audit::record(transaction, Some(by), "loan.released", Some(room), &detail).await?;
+    }
+    Ok(())
+}
+
+/// The key to send with the next model call. It is refused unless it is still the one that was lent.
+pub async fn secret(
+    connection: &mut PgConnection,
+    vault: &Vault,
+    funding: &Funding,
+) -> Result<Option<Secret>> {
+    let (query, place) = match &funding.payer {
+        Payer::Nobody => return Ok(None),
+        Payer::Shared => (
+            sqlx::query_scalar("SELECT secret FROM providers WHERE revision = $1")
+                .bind(funding.revision),
+            provider::place(&funding.provider),
+        ),
+        Payer::Member { handle } => (
+            sqlx::query_scalar(
+                "SELECT secret FROM credentials WHERE revision = $1 AND handle = $2",
+            )
+            .bind(funding.revision)
+            .bind(handle),
+            place(handle, &funding.provider),
+        ),
+    };
+    let sealed: Sealed = query.fetch_optional(connection).await?.ok_or_else(fenced)?;
+    Ok(Some(vault.open(&sealed, &place)?))
+}
+
+/// Credentials are locked before the room, but only the room says which. So this looks first, and
+/// gives up if the room has moved on by the time that it is locked.
+async fn hold(
+    transaction: &mut PgConnection,
+    editor: &Editor,
+    room: &RoomId,
+    newcomer: impl Fn(&Room) -> Option<Handle>,
+) -> Result<Held> {
+    let (seen, _) = store::load(transaction, room).await?;
+    let candidates = newcomer(&seen).into_iter().chain(seen.lending.owner_handle().cloned());
+    let candidates: Vec<_> = candidates.collect();
+    let query = "SELECT handle FROM users WHERE handle = ANY($1) AND NOT disabled
+                 ORDER BY handle FOR SHARE";
+    let enabled = sqlx::query_scalar(query).bind(&candidates).fetch_all(&mut *transaction).await?;
+    let provider = provider::hold(transaction, seen.provider.as_ref()).await?;
+    let keys = hold_keys(transaction, &enabled, provider.as_ref().map(|it| &it.name)).await?;
+
+    let draft = editor.lock(transaction, room).await?;
+    let now = draft.room();
+    let owner_is_held = now.lending.owner_handle().is_none_or(|owner| candidates.contains(owner));
+    if now.provider != seen.provider || !owner_is_held {
+        let refusal =
+            Refusal::conflict("The room's provider or owner has just changed. Try again.");
+        return Err(Error::Refused(refusal));
+    }
+    Ok(Held { draft, provider, enabled, keys })
+}
+
+async fn hold_keys(
+    transaction: &mut PgConnection,
+    handles: &[Handle],
+    provider: Option<&ProviderName>,
+) -> Result<BTreeMap<Handle, Key>> {
+    let rows = sqlx::query_as(
+        "SELECT handle, revision, expires_at - $3, auto_lend FROM credentials
+         WHERE handle = ANY($1) AND provider = $2 AND coalesce(expires_at - $3 > unix_now(), true)
+         ORDER BY handle FOR SHARE",
+    )
+    .bind(handles)
+    .bind(provider)
+    .bind(EXPIRY_MARGIN)
+    .fetch_all(transaction)
+    .await?;
+    let key = |(handle, revision, expires_at, auto_lend)| {
+        (handle, Key { revision, expires_at, auto_lend })
+    };
+    Ok(rows.into_iter().map(key).collect())
+}

@@ -1,0 +1,204 @@
+//! The model endpoints that admins connect, each with an optional shared key.
+
+use planroom_protocol::{
+    Handle, Provider, ProviderKind, ProviderName, ProviderSettings, Refusal, RoomId,
+};
+use sqlx::PgConnection;
+use url::Url;
+
+use crate::{
+    audit,
+    error::Result,
+    harness::check::normalize_base_url,
+    room::{Editor, state::Draft},
+    secret::{Sealed, Secret, Vault},
+};
+
+const PROVIDERS: usize = 100;
+const MODEL_BYTES: usize = 512;
+const CONTEXT_TOKENS: std::ops::RangeInclusive<u32> = 1_024..=100_000_000;
+
+/// The first row in this order is the default provider.
+macro_rules! by_preference {
+    () => {
+        " ORDER BY preferred_at DESC NULLS LAST, created_at"
+    };
+}
+
+#[derive(sqlx::FromRow)]
+pub struct Stored {
+    pub name: ProviderName,
+    pub kind: ProviderKind,
+    pub base_url: String,
+    pub model: String,
+    context_tokens: Option<i64>,
+    secret: Option<Sealed>,
+    revision: i64,
+    github_sign_in: bool,
+}
+
+impl Stored {
+    pub fn context_tokens(&self) -> Option<u32> {
+        self.context_tokens.and_then(|tokens| tokens.try_into().ok())
+    }
+
+    /// The revision of the shared key, if there is one.
+    pub fn shared_revision(&self) -> Option<i64> {
+        self.secret.as_ref().map(|_| self.revision)
+    }
+
+    pub fn shared_key(&self, vault: &Vault) -> Result<Option<Secret>> {
+        Ok(self.secret.as_ref().map(|sealed| vault.open(sealed, &place(&self.name))).transpose()?)
+    }
+
+    /// A key is only ever sent to the scheme, host and port that it was given for.
+    pub fn is_at(&self, base_url: &str) -> bool {
+        let origin = |url: &str| Url::parse(url).ok().map(|url| url.origin());
+        origin(&self.base_url) == origin(base_url)
+    }
+}
+
+/// What a provider's shared key is sealed to.
+pub fn place(name: &ProviderName) -> String {
+    format!("provider {name}")
+}
+
+pub fn missing(name: &ProviderName) -> Refusal {
+    Refusal::not_found(format!("There is no provider named {name}."))
+}
+
+/// The default provider comes first.
+pub async fn list(connection: &mut PgConnection) -> Result<Vec<Provider>> {
+    let query = sqlx::query_as(concat!("SELECT * FROM providers", by_preference!()));
+    let rows: Vec<Stored> = query.fetch_all(connection).await?;
+    let describe = |(index, stored): (usize, Stored)| Provider {
+        context_tokens: stored.context_tokens(),
+        has_shared_key: stored.secret.is_some(),
+        default: index == 0,
+        name: stored.name,
+        kind: stored.kind,
+        base_url: stored.base_url,
+        model: stored.model,
+        github_sign_in: stored.github_sign_in,
+    };
+    Ok(rows.into_iter().enumerate().map(describe).collect())
+}
+
+/// The named provider, or else the default. It cannot change until the transaction ends.
+pub async fn hold(
+    connection: &mut PgConnection,
+    name: Option<&ProviderName>,
+) -> Result<Option<Stored>> {
+    let query = sqlx::query_as(concat!(
+        "SELECT * FROM providers WHERE name = $1 OR $1 IS NULL",
+        by_preference!(),
+        " LIMIT 1 FOR SHARE"
+    ));
+    Ok(query.bind(name).fetch_optional(connection).await?)
+}
+
+/// Creates or replaces a provider, and fences the turns whose key that withdraws.
+pub async fn put(
+    transaction: &mut PgConnection,
+    editor: &mut Editor,
+    vault: &Vault,
+    actor: Option<&Handle>,
+    name: &ProviderName,
+    settings: &ProviderSettings,
+) -> Result<()> {
+    let base_url = normalize_base_url(&settings.base_url)?;
+    let model = check_model(settings)?;
+    let given = settings.secret.as_deref().filter(|secret| !secret.trim().is_empty());
+    let given = given.map(Secret::parse_key).transpose()?;
+    let old = lock(transaction, name).await?;
+    if old.is_none() && list(transaction).await?.len() >= PROVIDERS {
+        return Err(Refusal::conflict(format!("There can be {PROVIDERS} providers.")).into());
+    }
+    let moved = old.as_ref().is_some_and(|old| !old.is_at(&base_url));
+    let old_key = old.map(|old| old.shared_key(vault)).transpose()?.flatten();
+    let keeps = given.is_none() && settings.keep_secret == Some(true);
+    if keeps && moved && old_key.is_some() {
+        let message = "The stored key is for another host. Enter the key for the new one.";
+        return Err(Refusal::invalid(message).into());
+    }
+    let key = if keeps { old_key.clone() } else { given };
+    let rekeyed = key.as_ref().map(Secret::expose) != old_key.as_ref().map(Secret::expose);
+
+    sqlx::query(
+        "INSERT INTO providers AS old
+            (name, kind, base_url, model, context_tokens, secret, github_sign_in, preferred_at)
+         VALUES ($1, $2, $3, $4, $5, $6, $7, CASE WHEN $8 THEN clock_timestamp() END)
+         ON CONFLICT (name) DO UPDATE SET kind = $2, base_url = $3, model = $4,
+            context_tokens = $5, secret = $6, github_sign_in = $7,
+            preferred_at = coalesce(excluded.preferred_at, old.preferred_at),
+            revision = CASE WHEN $9 THEN excluded.revision ELSE old.revision END",
+    )
+    .bind(name)
+    .bind(settings.kind)
+    .bind(&base_url)
+    .bind(model)
+    .bind(settings.context_tokens.map(i64::from))
+    .bind(key.map(|key| vault.seal(&key, &place(name))).transpose()?)
+    .bind(settings.github_sign_in == Some(true))
+    .bind(settings.default == Some(true))
+    .bind(rekeyed || moved)
+    .execute(&mut *transaction)
+    .await?;
+    if moved {
+        withdraw_all(transaction, editor, name).await?;
+    } else if rekeyed {
+        let rooms = rooms_using(transaction, name).await?;
+        editor.change_each(transaction, rooms, Draft::withdraw_shared_key).await?;
+    }
+    let detail =
+        format!("{name} at {base_url}{}", if rekeyed { ", shared key changed" } else { "" });
+    audit::record(transaction, actor, "provider.stored", None, &detail).await
+}
+
+/// Rooms keep its name, and say that it is gone: their text never moves to another by itself.
+pub async fn delete(
+    transaction: &mut PgConnection,
+    editor: &mut Editor,
+    actor: Option<&Handle>,
+    name: &ProviderName,
+) -> Result<()> {
+    lock(transaction, name).await?.ok_or_else(|| missing(name))?;
+    withdraw_all(transaction, editor, name).await?;
+    let query = sqlx::query("DELETE FROM providers WHERE name = $1").bind(name);
+    query.execute(&mut *transaction).await?;
+    audit::record(transaction, actor, "provider.deleted", None, name.as_str()).await
+}
+
+fn check_model(settings: &ProviderSettings) -> Result<&str, Refusal> {
+    let model = settings.model.trim();
+    if !(1..=MODEL_BYTES).contains(&model.len()) {
+        return Err(Refusal::invalid(format!("A model's name has 1 to {MODEL_BYTES} bytes.")));
+    }
+    if settings.context_tokens.is_some_and(|tokens| !CONTEXT_TOKENS.contains(&tokens)) {
+        let (least, most) = CONTEXT_TOKENS.into_inner();
+        return Err(Refusal::invalid(format!("A context size is {least} to {most} tokens.")));
+    }
+    Ok(model)
+}
+
+async fn lock(transaction: &mut PgConnection, name: &ProviderName) -> Result<Option<Stored>> {
+    let query = sqlx::query_as("SELECT * FROM providers WHERE name = $1 FOR UPDATE").bind(name);
+    Ok(query.fetch_optional(transaction).await?)
+}
+
+/// Members gave their keys for one host, so those go when the provider leaves it.
+async fn withdraw_all(
+    transaction: &mut PgConnection,
+    editor: &mut Editor,
+    name: &ProviderName,
+) -> Result<()> {
+    let query = sqlx::query("DELETE FROM credentials WHERE provider = $1").bind(name);
+    query.execute(&mut *transaction).await?;
+    let rooms = rooms_using(transaction, name).await?;
+    editor.change_each(transaction, rooms, Draft::leave_provider).await
+}
+
+async fn rooms_using(connection: &mut PgConnection, name: &ProviderName) -> Result<Vec<RoomId>> {
+    let query = "SELECT id FROM rooms WHERE provider = $1 AND (busy OR owner IS NOT NULL)";
+    Ok(sqlx::query_scalar(query).bind(name).fetch_all(connection).await?)
+}

@@ -1,0 +1,128 @@
+//! One turn, from its start to its receipt.
+
+use std::time::Duration;
+
+use planroom_protocol::{Entry, Payer, Refusal, RoomId};
+use tokio::time::sleep;
+
+use super::{
+    lease::{Lease, persist},
+    prompt,
+    scribe::Scribe,
+    tools,
+};
+use crate::{
+    app::App,
+    clock,
+    credential::funding::{self, Funded},
+    error::Result,
+    harness::{self, Endpoint, Failure, Host, Prompt, context},
+    plan,
+    room::{
+        Started,
+        state::{Step, fenced},
+        store::{self, Budget, Span},
+    },
+};
+
+/// The most entries that a prompt is built from.
+const PROMPT_ENTRIES: usize = 2_000;
+/// The most that a prompt says of the plan by itself. The rest is for `read_plan`.
+const NOTE_CHARS: usize = 8_000;
+
+pub(super) async fn run(app: App, Started { room, turn, over }: Started) {
+    let lease = Lease::new(app.rooms.open(&room), turn);
+    let limit = Duration::from_secs(app.settings.turn_seconds.into());
+    let work = async {
+        let last = tokio::select! {
+            outcome = converse(&app, &room, &lease) => outcome.unwrap_or_else(|refusal| {
+                Step::Failed(format!("The Planner could not go on. {refusal}"))
+            }),
+            () = sleep(limit) => Step::Failed(format!(
+                "The Planner reached the limit of {} s for one turn. Ask it to go on.",
+                limit.as_secs()
+            )),
+            () = app.closing.cancelled() => Step::Interrupted,
+        };
+        // If the fence has fallen, this is refused like any other write.
+        let _ = lease.write(last).await;
+    };
+    // Dropping `work` drops the harness, and with it the request to the model.
+    tokio::select! {
+        biased;
+        () = over.cancelled() => {}
+        () = lease.keep() => {}
+        () = work => {}
+    }
+}
+
+/// Returns the step that ends the turn.
+async fn converse(app: &App, room: &RoomId, lease: &Lease) -> Result<Step, Refusal> {
+    let funded = persist(|| fund(app, room, lease)).await?.ok_or_else(fenced)?;
+    let prompt = persist(|| prepare(app, &funded, lease)).await?;
+    let provider = &funded.provider;
+    let endpoint = Endpoint {
+        kind: provider.kind,
+        base_url: provider.base_url.clone(),
+        model: provider.model.clone(),
+        context_tokens: provider.context_tokens(),
+        silence: Duration::from_secs(app.settings.silence_seconds.into()),
+    };
+    let (host, events) = Host::channel();
+    // However late a harness opens, it gets no key unless the fence still stands.
+    let harness =
+        async { Ok(async { harness::open(endpoint).await?.run(prompt, host).await }.await) };
+    let scribe = Scribe::new(app, lease, &funded).serve(events);
+    Ok(match tokio::try_join!(harness, scribe)?.0 {
+        Ok(()) => Step::Done,
+        Err(failure) => Step::Failed(explain(&failure, &funded.funding.payer)),
+    })
+}
+
+async fn fund(app: &App, room: &RoomId, lease: &Lease) -> Result<Option<Funded>> {
+    let funded = app.rooms.transaction(async |transaction, editor| {
+        funding::fund(transaction, editor, room, &lease.turn).await
+    });
+    funded.await
+}
+
+async fn prepare(app: &App, funded: &Funded, lease: &Lease) -> Result<Prompt> {
+    let Funded { room, provider, .. } = funded;
+    let turn = room.turn.as_ref().ok_or_else(fenced)?;
+    let note_chars = (context::prompt_bytes(provider.context_tokens()) / 8).min(NOTE_CHARS);
+    let context = prompt::Context {
+        title: room.title.clone(),
+        members: room.info().members,
+        asked_by: turn.request.by.clone(),
+        turn: lease.turn.clone(),
+        today: clock::now(),
+        context_tokens: provider.context_tokens(),
+        notes: plan::notes(&app.plans, &room.id, &lease.turn, note_chars).await?,
+    };
+    let bytes = prompt::transcript_bytes(context.context_tokens);
+    // The transcript up to the request: what is said after it is for the next turn.
+    let (span, budget) = (Span::Before(turn.pos + 1), Budget { entries: PROMPT_ENTRIES, bytes });
+    let page = app.database.run(async |from| store::page(from, &room.id, span, budget).await);
+    let entries: Vec<Entry> = page.await?.entries;
+    Ok(prompt::build(&context, &entries, tools::specs()))
+}
+
+fn explain(failure: &Failure, payer: &Payer) -> String {
+    let remedy = match (failure, payer) {
+        (Failure::Unauthorized(_), Payer::Nobody) => {
+            "No key was sent. To lend yours, store it under Settings → Credentials and ask again."
+                .to_owned()
+        }
+        (Failure::Unauthorized(_), Payer::Shared) => {
+            "An admin can replace the shared key under Settings → Providers, or you can lend your \
+             own under Settings → Credentials."
+                .to_owned()
+        }
+        (Failure::Unauthorized(_), Payer::Member { handle }) => format!(
+            "@{handle} can replace their key under Settings → Credentials, or release it so that \
+             another member can lend one."
+        ),
+        _ => return failure.to_string(),
+    };
+    format!("{failure}\n\n{remedy}")
+}

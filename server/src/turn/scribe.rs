@@ -1,0 +1,128 @@
+//! Answers a harness on the room's behalf, and writes down what it says and does.
+
+use planroom_protocol::{Activity, ActivityStatus, EntryId, Refusal, limits};
+use tokio::{sync::mpsc, time::Instant};
+use ulid::Ulid;
+
+use super::{
+    lease::{Lease, persist},
+    tools,
+};
+use crate::{
+    app::App,
+    credential::funding::{self, Funded},
+    error::{Error, Result},
+    harness::{Event, ToolCall, ToolResult},
+    room::state::Step,
+    secret::Secret,
+};
+
+/// Tool calls in one entry, and the JSON of one call's arguments in it. They keep an entry small
+/// enough to send whole.
+const ENTRY_TOOLS: usize = 16;
+const ARGUMENT_BYTES: usize = 16 << 10;
+
+pub(super) struct Scribe<'a> {
+    app: &'a App,
+    lease: &'a Lease,
+    funded: &'a Funded,
+    /// The open entry, and how many tools it has.
+    open: Option<(EntryId, usize)>,
+    /// White space that waits for words, since it is not worth an entry by itself.
+    blank: String,
+}
+
+impl<'a> Scribe<'a> {
+    pub fn new(app: &'a App, lease: &'a Lease, funded: &'a Funded) -> Self {
+        Self { app, lease, funded, open: None, blank: String::new() }
+    }
+
+    /// Runs until the harness is done, or the fence falls.
+    pub async fn serve(mut self, mut events: mpsc::Receiver<Event>) -> Result<(), Refusal> {
+        while let Some(event) = events.recv().await {
+            match event {
+                Event::Authorize { input_tokens, reply } => {
+                    let _ = reply.send(self.authorize(input_tokens).await?);
+                }
+                Event::Text(text) => self.write(text).await?,
+                Event::Used(usage) => self.lease.count_call(usage),
+                Event::Tool { call, reply } => {
+                    let _ = reply.send(self.call(call).await?);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    async fn authorize(&self, input_tokens: u64) -> Result<Option<Secret>, Refusal> {
+        let secret = persist(|| self.secret()).await?;
+        self.lease.begin_call();
+        self.lease.write(Step::Call { input_tokens }).await?;
+        Ok(secret)
+    }
+
+    async fn secret(&self) -> Result<Option<Secret>> {
+        let (vault, funding) = (&self.app.vault, &self.funded.funding);
+        self.app.database.run(async |from| funding::secret(from, vault, funding).await).await
+    }
+
+    /// Text that follows a tool call starts a new entry, so the transcript reads in order.
+    async fn write(&mut self, text: String) -> Result<(), Refusal> {
+        if let Some((entry, 0)) = &self.open {
+            self.lease.stream(entry.clone(), text).await;
+            return Ok(());
+        }
+        self.blank.push_str(&text);
+        if !text.trim().is_empty() {
+            let text = std::mem::take(&mut self.blank);
+            self.open_entry(text).await?;
+        }
+        Ok(())
+    }
+
+    async fn call(&mut self, call: ToolCall) -> Result<ToolResult, Refusal> {
+        self.blank.clear();
+        if self.open.as_ref().is_none_or(|&(_, tools)| tools >= ENTRY_TOOLS) {
+            self.open_entry(String::new()).await?;
+        }
+        if let Some((_, tools)) = &mut self.open {
+            *tools += 1;
+        }
+        let running = Activity {
+            id: call.id.clone(),
+            name: call.name.clone(),
+            status: ActivityStatus::Running,
+            args: call
+                .arguments
+                .clone()
+                .ok()
+                .filter(|args| args.to_string().len() <= ARGUMENT_BYTES),
+            result: None,
+            took: None,
+        };
+        // This write is the check of the fence before the tool runs.
+        self.lease.write(Step::Tool(running.clone())).await?;
+        let started = Instant::now();
+        // Not repeated: a tool whose answer was lost may have had its effect.
+        let result = tools::call(self.app, self.funded, &self.lease.turn, call).await;
+        let result = result.map_err(Error::into_refusal)?;
+        let (status, text) = match &result {
+            Ok(text) => (ActivityStatus::Done, text),
+            Err(text) => (ActivityStatus::Failed, text),
+        };
+        let finished = Activity {
+            status,
+            result: Some(text.chars().take(limits::TOOL_RESULT_CHARS).collect()),
+            took: started.elapsed().as_millis().try_into().ok(),
+            ..running
+        };
+        self.lease.write(Step::Tool(finished)).await?;
+        Ok(result)
+    }
+
+    async fn open_entry(&mut self, text: String) -> Result<(), Refusal> {
+        let entry = EntryId::from(Ulid::generate());
+        self.open = Some((entry.clone(), 0));
+        self.lease.write(Step::Open { entry, text }).await
+    }
+}
