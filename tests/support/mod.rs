@@ -3,6 +3,7 @@
 // Several binaries share this, and none uses all of it.
 #![allow(dead_code)]
 
+pub mod model;
 pub mod postgres;
 pub mod scratch;
 pub mod server;

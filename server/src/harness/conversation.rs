@@ -39,9 +39,7 @@ impl Conversation {
     }
 
     pub fn bytes(&self) -> usize {
-        let messages: usize =
-            self.messages.iter().map(|(said, _)| context::message_bytes(said)).sum();
-        self.system.len() + context::tools_bytes(&self.tools) + messages
+        self.fixed_bytes() + self.messages.iter().map(bytes).sum::<usize>()
     }
 
     pub fn push(&mut self, step: Message, echo: Echo) {
@@ -52,7 +50,7 @@ impl Conversation {
     /// Cuts a prompt that the model found too long. False when nothing more can go.
     pub fn shrink(&mut self) -> bool {
         let before = self.bytes();
-        self.budget = before / 2;
+        self.budget = before.midpoint(self.fixed_bytes());
         self.fit();
         self.bytes() < before
     }
@@ -74,18 +72,10 @@ impl Conversation {
     /// Gives up the least useful first: earlier turns, earlier steps, then parts of the rest.
     fn fit(&mut self) {
         self.drop_earlier_turns();
-        let mut excess = self.excess();
-        let steps = self.messages.len().saturating_sub(1);
-        for (message, _) in self.messages.iter_mut().take(steps) {
-            if excess > 0 && matches!(message, Message::Assistant { .. }) {
-                let before = context::message_bytes(message);
-                forget_arguments(message);
-                texts(message).into_iter().for_each(|text| cut(text, SHORTEST_BYTES));
-                excess =
-                    excess.saturating_sub(before.saturating_sub(context::message_bytes(message)));
-            }
-        }
-        if let Some((latest, _)) = self.messages.last_mut().filter(|_| excess > 0) {
+        self.thin_earlier_steps();
+        if self.excess() > 0
+            && let Some((latest, _)) = self.messages.last_mut()
+        {
             forget_arguments(latest);
         }
         while let excess @ 1.. = self.excess() {
@@ -118,9 +108,41 @@ impl Conversation {
         }
     }
 
+    /// Shortens the steps before the latest, and drops the oldest if they still crowd it out.
+    fn thin_earlier_steps(&mut self) {
+        let request = self.messages.iter().rposition(|(said, _)| matches!(said, Message::User(_)));
+        let mut steps = request.map_or(0, |at| at + 1)..self.messages.len().saturating_sub(1);
+        for at in steps.clone() {
+            if self.excess() == 0 {
+                return;
+            }
+            let (step, _) = &mut self.messages[at];
+            forget_arguments(step);
+            texts(step).into_iter().for_each(|text| cut(text, SHORTEST_BYTES));
+        }
+        let share = self.budget.saturating_sub(self.fixed_bytes()) / 4;
+        while !steps.is_empty()
+            && self.excess() > 0
+            && self.messages[steps.clone()].iter().map(bytes).sum::<usize>() > share
+        {
+            self.messages.remove(steps.start);
+            steps.end -= 1;
+        }
+    }
+
+    fn fixed_bytes(&self) -> usize {
+        self.system.len() + context::tools_bytes(&self.tools)
+    }
+
     fn excess(&self) -> usize {
         self.bytes().saturating_sub(self.budget)
     }
+}
+
+/// Reasoning that goes back as plain text takes up context too.
+fn bytes((message, echo): &(Message, Echo)) -> usize {
+    let reasoning: usize = echo.message.values().filter_map(Value::as_str).map(str::len).sum();
+    context::message_bytes(message) + reasoning
 }
 
 fn texts(message: &mut Message) -> Vec<&mut String> {

@@ -17,7 +17,7 @@ pub const RETRY_PAUSE: Duration = Duration::from_millis(500);
 /// The longest `Retry-After` that a room is kept waiting for.
 pub const RETRY_AFTER: Duration = Duration::from_secs(30);
 /// Times in one turn that the prompt is cut further because the model found it too long.
-pub const OVERFLOWS: u32 = 4;
+pub const OVERFLOWS: u32 = 6;
 /// Bytes in one line or event of a stream, or in an answer that is not streamed.
 pub const LINE_BYTES: usize = 4 << 20;
 /// Bytes of the Planner's text in one turn.

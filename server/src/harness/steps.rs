@@ -20,6 +20,10 @@ use super::{
 };
 use crate::secret::{Scrubber, Secret};
 
+/// LM Studio answers a prompt that is too long with an empty stream.
+const NO_TEXT: &str = "The model answered with no text. If that happens again, \
+    an admin should check that the provider's context size is the model's.";
+
 pub struct StepLoop {
     endpoint: Endpoint,
     /// Retries, and goes on without tools if it must. A connection test does neither.
@@ -47,7 +51,7 @@ impl Harness for StepLoop {
             check_finish(end.finish)?;
             if end.calls.is_empty() {
                 let mute = step == 0 && text.trim().is_empty();
-                return if mute { fail("The model answered with no text.") } else { Ok(()) };
+                return if mute { fail(NO_TEXT) } else { Ok(()) };
             }
             let mut tools = Vec::new();
             for written in end.calls {

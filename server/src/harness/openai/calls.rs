@@ -60,26 +60,28 @@ impl Calls {
         let same_id = |draft: &Draft| !piece.id.is_empty() && draft.call.id == piece.id;
         let found = (self.0.iter().rposition(|draft| at_index(draft) && same_id(draft)))
             .or_else(|| self.0.iter().rposition(at_index));
-        // Only a name starts a call: some servers give each fragment a new id or index.
+        // Some servers give each fragment of one call a new id or a new index.
         if piece.name.is_empty() {
-            return found.or(self.0.len().checked_sub(1).filter(|_| piece.id.is_empty()));
+            let open = |&at: &usize| piece.id.is_empty() && !is_whole(&self.0[at].call.arguments);
+            return found.or_else(|| self.0.len().checked_sub(1).filter(open));
         }
-        found.filter(|&at| {
-            let known = &self.0[at].call;
-            let other_id = !piece.id.is_empty() && !known.id.is_empty() && piece.id != known.id;
-            let starts = if known.name.is_empty() {
-                false
-            } else if known.arguments.trim().is_empty() {
-                other_id || (known.name != piece.name && (follows || !piece.arguments.is_empty()))
-            } else {
-                (other_id
-                    || known.name != piece.name
-                    || piece.arguments.trim_start().starts_with('{'))
-                    && (is_whole(&known.arguments) || (other_id && known.name != piece.name))
-            };
-            !starts
-        })
+        found.filter(|&at| !is_another(&self.0[at].call, piece, follows))
     }
+}
+
+/// Whether a `piece` with a name starts a call of its own, in the place of the `known` one.
+fn is_another(known: &WrittenCall, piece: &WrittenCall, follows: bool) -> bool {
+    if known.name.is_empty() {
+        return false;
+    }
+    let other_id = !piece.id.is_empty() && !known.id.is_empty() && piece.id != known.id;
+    let other_name = piece.name != known.name;
+    if known.arguments.trim().is_empty() {
+        // Another name on its own is the rest of the known one.
+        return other_id || (other_name && (follows || !piece.arguments.is_empty()));
+    }
+    let opens = other_id || other_name || piece.arguments.trim_start().starts_with('{');
+    (other_id && other_name) || (opens && is_whole(&known.arguments))
 }
 
 impl Draft {

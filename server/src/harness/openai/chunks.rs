@@ -35,10 +35,6 @@ impl Chunks {
         self.outputs.pop_front()
     }
 
-    pub fn has_output(&self) -> bool {
-        !self.outputs.is_empty()
-    }
-
     /// The model has said why it stopped.
     pub fn is_finished(&self) -> bool {
         self.finish.is_some()

@@ -9,7 +9,7 @@ mod thinking;
 
 use chunks::Chunks;
 use reqwest::{Method, RequestBuilder, Response, header};
-use tokio::time::timeout;
+use tokio::time::{Instant, timeout_at};
 
 use super::{
     Endpoint, conversation::Conversation, fault::Fault, http, limits, reply::Output, sse::Framer,
@@ -23,6 +23,7 @@ pub struct Answer {
     chunks: Chunks,
     /// Waits behind the output that came before it.
     fault: Option<Fault>,
+    trailer_until: Option<Instant>,
 }
 
 pub async fn ask(
@@ -36,7 +37,13 @@ pub async fn ask(
         .header(header::ACCEPT, "text/event-stream, application/json")
         .json(&request::body(&endpoint.model, conversation, with_counts));
     let response = http::send(request).await?;
-    Ok(Answer { response, framer: Framer::default(), chunks: Chunks::default(), fault: None })
+    Ok(Answer {
+        response,
+        framer: Framer::default(),
+        chunks: Chunks::default(),
+        fault: None,
+        trailer_until: None,
+    })
 }
 
 fn authorized(
@@ -56,31 +63,26 @@ impl Answer {
     pub async fn next(&mut self) -> Result<Output, Fault> {
         loop {
             if let Some(output) = self.chunks.pop() {
+                // Some endpoints say that they have finished in every chunk.
+                self.trailer_until = None;
                 return Ok(output);
             }
             if let Some(fault) = self.fault.take() {
                 return Err(fault);
             }
-            if !self.chunks.is_finished() {
-                self.fault = self.read().await.err();
-            } else if !matches!(timeout(limits::TRAILER, self.read_trailer()).await, Ok(Ok(()))) {
-                // The answer is whole. Only its token counts are missing.
-                self.fault = self.chunks.close().err();
-            }
+            let outcome = if self.chunks.is_finished() {
+                // The answer is whole. At worst its token counts are lost.
+                let until =
+                    *self.trailer_until.get_or_insert_with(|| Instant::now() + limits::TRAILER);
+                let bytes = timeout_at(until, self.response.chunk()).await;
+                self.take(bytes.ok().and_then(Result::ok).flatten().as_deref())
+            } else {
+                let bytes =
+                    self.response.chunk().await.map_err(|error| Fault::transport(&error))?;
+                self.take(bytes.as_deref())
+            };
+            self.fault = outcome.err();
         }
-    }
-
-    async fn read_trailer(&mut self) -> Result<(), reqwest::Error> {
-        while !self.chunks.has_output() && self.fault.is_none() {
-            let bytes = self.response.chunk().await?;
-            self.fault = self.take(bytes.as_deref()).err();
-        }
-        Ok(())
-    }
-
-    async fn read(&mut self) -> Result<(), Fault> {
-        let bytes = self.response.chunk().await.map_err(|error| Fault::transport(&error))?;
-        self.take(bytes.as_deref())
     }
 
     /// Takes more of the body, or its end.

@@ -3,6 +3,8 @@
 mod history;
 mod speech;
 mod system;
+#[cfg(test)]
+mod tests;
 
 use planroom_protocol::{Entry, Handle, Member, Timestamp, TurnId};
 

@@ -1,0 +1,204 @@
+//! An OpenAI-compatible endpoint on loopback, whose answers a test writes chunk by chunk.
+
+use std::{
+    collections::HashMap,
+    convert::Infallible,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicBool, AtomicUsize, Ordering},
+    },
+};
+
+use axum::{
+    Router,
+    body::{Body, Bytes},
+    extract::{DefaultBodyLimit, State},
+    http::{HeaderMap, StatusCode, Uri},
+    response::{IntoResponse, Response},
+    routing::post,
+    serve::ListenerExt,
+};
+use serde_json::{Value, json};
+use tokio::{
+    net::TcpListener,
+    sync::mpsc::{self, UnboundedReceiver, UnboundedSender},
+    task::JoinHandle,
+};
+
+use super::wait::within;
+
+pub struct Model {
+    origin: String,
+    shared: Arc<Shared>,
+    calls: tokio::sync::Mutex<UnboundedReceiver<ModelCall>>,
+    server: JoinHandle<()>,
+}
+
+struct Shared {
+    calls: UnboundedSender<ModelCall>,
+    count: AtomicUsize,
+    pages: Mutex<HashMap<String, (u16, String)>>,
+}
+
+impl Model {
+    pub async fn start() -> Self {
+        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+        let origin = format!("http://{}", listener.local_addr().unwrap());
+        let (sender, calls) = mpsc::unbounded_channel();
+        let shared = Arc::new(Shared { calls: sender, count: 0.into(), pages: Mutex::default() });
+        let routes = Router::new()
+            .route("/v1/chat/completions", post(complete))
+            .fallback(page)
+            .layer(DefaultBodyLimit::disable())
+            .with_state(shared.clone());
+        let listener = listener.tap_io(|socket| drop(socket.set_nodelay(true)));
+        let server = tokio::spawn(async { axum::serve(listener, routes).await.unwrap() });
+        let model = Self { origin, shared, calls: calls.into(), server };
+        model.serve("/v1/models", 200, json!({"object": "list", "data": [{"id": "scripted"}]}));
+        model
+    }
+
+    /// The base URL, which ends in `/v1`.
+    pub fn url(&self) -> String {
+        format!("{}/v1", self.origin)
+    }
+
+    /// Sets the answer at any path but that of completions.
+    pub fn serve(&self, path: &str, status: u16, body: impl ToString) {
+        self.shared.pages.lock().unwrap().insert(path.to_owned(), (status, body.to_string()));
+    }
+
+    /// The next request for a completion. It gets no answer until the test writes one.
+    pub async fn next(&self) -> ModelCall {
+        within("a request to the model", self.calls.lock().await.recv()).await.unwrap()
+    }
+
+    pub fn call_count(&self) -> usize {
+        self.shared.count.load(Ordering::SeqCst)
+    }
+}
+
+impl Drop for Model {
+    fn drop(&mut self) {
+        self.server.abort();
+    }
+}
+
+/// One request. Dropping it leaves the response open and silent.
+pub struct ModelCall {
+    /// The bearer token.
+    pub key: Option<String>,
+    pub body: Value,
+    parts: UnboundedSender<Part>,
+    closed: AtomicBool,
+}
+
+enum Part {
+    Whole(Response),
+    Bytes(Bytes),
+    Close,
+}
+
+impl ModelCall {
+    /// The text of all messages.
+    pub fn prompt(&self) -> String {
+        let messages = self.body["messages"].as_array().unwrap().iter();
+        messages.filter_map(|message| message["content"].as_str()).collect::<Vec<_>>().join("\n")
+    }
+
+    pub fn text(&self, content: &str) -> &Self {
+        self.delta(json!({"role": "assistant", "content": content}))
+    }
+
+    /// Calls one tool, and ends the response.
+    pub fn tool(&self, name: &str, arguments: Value) {
+        let id = format!("call_{}", uuid::Uuid::new_v4().simple());
+        let function = json!({"name": name, "arguments": arguments.to_string()});
+        let call = json!({"index": 0, "id": id, "type": "function", "function": function});
+        self.delta(json!({"role": "assistant", "tool_calls": [call]})).finish("tool_calls");
+    }
+
+    /// Reports the provider's own token counts.
+    pub fn usage(&self, input: u64, output: u64) -> &Self {
+        self.event(
+            json!({"choices": [], "usage": {"prompt_tokens": input, "completion_tokens": output}}),
+        )
+    }
+
+    pub fn end(&self) {
+        self.finish("stop");
+    }
+
+    pub fn finish(&self, reason: &str) {
+        self.event(json!({"choices": [{"index": 0, "delta": {}, "finish_reason": reason}]}));
+        self.bytes("data: [DONE]\n\n").close();
+    }
+
+    pub fn delta(&self, delta: Value) -> &Self {
+        self.event(json!({"choices": [{"index": 0, "delta": delta, "finish_reason": null}]}))
+    }
+
+    pub fn event(&self, chunk: Value) -> &Self {
+        self.bytes(format!("data: {chunk}\n\n"))
+    }
+
+    /// Sends part of a stream's body as it is.
+    pub fn bytes(&self, bytes: impl AsRef<[u8]>) -> &Self {
+        let _ = self.parts.send(Part::Bytes(Bytes::copy_from_slice(bytes.as_ref())));
+        self
+    }
+
+    /// Ends the body, whether or not the answer is finished.
+    pub fn close(&self) {
+        self.closed.store(true, Ordering::SeqCst);
+        let _ = self.parts.send(Part::Close);
+    }
+
+    /// Answers with an error. Planroom tries again after 408, 429 and most of 5xx.
+    pub fn refuse(&self, status: u16, body: impl ToString) {
+        self.respond((StatusCode::from_u16(status).unwrap(), body.to_string()));
+    }
+
+    pub fn respond(&self, response: impl IntoResponse) {
+        self.closed.store(true, Ordering::SeqCst);
+        let _ = self.parts.send(Part::Whole(response.into_response()));
+    }
+
+    /// Waits for the caller to hang up on an answer that is still open.
+    pub async fn cancelled(&self) {
+        assert!(!self.closed.load(Ordering::SeqCst), "this answer has ended by itself");
+        within("the request to be cancelled", self.parts.closed()).await;
+    }
+}
+
+async fn complete(State(shared): State<Arc<Shared>>, headers: HeaderMap, body: Bytes) -> Response {
+    let key = headers.get("authorization").map(|value| value.to_str().unwrap());
+    let key = key.map(|value| value.strip_prefix("Bearer ").unwrap().to_owned());
+    let body = serde_json::from_slice(&body).unwrap();
+    let (sender, mut parts) = mpsc::unbounded_channel();
+    shared.count.fetch_add(1, Ordering::SeqCst);
+    let _ = shared.calls.send(ModelCall { key, body, parts: sender, closed: false.into() });
+    let first = match next_part(&mut parts).await {
+        Part::Whole(response) => return response,
+        first => first,
+    };
+    let stream = futures_util::stream::unfold((Some(first), parts), async |(first, mut parts)| {
+        let part = if let Some(first) = first { first } else { next_part(&mut parts).await };
+        let Part::Bytes(bytes) = part else { return None };
+        Some((Ok::<_, Infallible>(bytes), (None, parts)))
+    });
+    ([("content-type", "text/event-stream")], Body::from_stream(stream)).into_response()
+}
+
+async fn next_part(parts: &mut UnboundedReceiver<Part>) -> Part {
+    match parts.recv().await {
+        Some(part) => part,
+        None => std::future::pending().await,
+    }
+}
+
+async fn page(State(shared): State<Arc<Shared>>, uri: Uri) -> (StatusCode, String) {
+    let page = shared.pages.lock().unwrap().get(uri.path()).cloned();
+    let (status, body) = page.unwrap_or((404, "404 page not found".to_owned()));
+    (StatusCode::from_u16(status).unwrap(), body)
+}
