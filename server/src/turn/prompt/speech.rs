@@ -32,14 +32,15 @@ pub fn mark(text: &str) -> String {
 
 /// Reads a line as a model would: past indentation, emphasis, invisible and look-alike characters.
 fn opens_with_label(line: &str) -> bool {
-    let mut seen = line.chars().map(narrow).filter(|&c| !is_invisible(c) && !"*_[]".contains(c));
-    let start: String = seen.by_ref().skip_while(|c| c.is_whitespace()).take(LABEL_CHARS).collect();
+    let seen = line.chars().map(narrow).filter(|&c| !is_invisible(c) && !"*_[]".contains(c));
+    let start: String = seen.skip_while(|c| c.is_whitespace()).take(LABEL_CHARS).collect();
     let Some((label, after)) = start.split_once([':', '\u{a789}', '\u{2236}', '\u{fe55}']) else {
         return false;
     };
     let label = label.trim_end();
-    // "@bob (admin):" passes for a label, and the decorator in "@route(path): …" does not.
-    let name = label.split_once(" (").map_or(label, |(name, _)| name);
+    // "@bob (admin):" passes for a label, and "@media (width: 1px)" does not.
+    let aside = label.strip_suffix(')').and_then(|label| label.split_once(" ("));
+    let name = aside.map_or(label, |(name, _)| name);
     match name.strip_prefix(['@', '\u{fe6b}']) {
         Some(handle) => {
             let is_handle = handle.chars().all(|c| c.is_alphanumeric() || "-.".contains(c));
