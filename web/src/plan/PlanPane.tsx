@@ -4,6 +4,7 @@ import type { EditorView } from "@codemirror/view";
 import { type ReactNode, useEffect, useMemo, useState, useSyncExternalStore } from "react";
 import { socketUrl } from "../api/address";
 import type { Handle, RoomInfo } from "../protocol/generated";
+import { useSession } from "../session/session";
 import { createEditor, setWritable } from "./editor/createEditor";
 import { parts } from "./features";
 import { EDIT_VIEW, type Plan, PlanContext } from "./pane/context";
@@ -11,7 +12,7 @@ import { Frame } from "./pane/Frame";
 import { UnsavedBanner } from "./status/UnsavedBanner";
 import { PlanConnection } from "./sync/connection";
 
-type PlanPaneProps = { room: RoomInfo; me: Handle; canEdit: boolean };
+type PlanPaneProps = { room: RoomInfo; me: Handle; canEdit: boolean; shown: boolean };
 type Opened = { connection: PlanConnection; editor: EditorView };
 
 export default function PlanPane(props: PlanPaneProps): ReactNode {
@@ -37,17 +38,21 @@ function Opening(props: PlanPaneProps & { restart: () => void }): ReactNode {
 }
 
 function OpenPane(props: PlanPaneProps & Opened & { restart: () => void }): ReactNode {
-  const { room, me, connection, editor, restart } = props;
+  const { room, me, shown, connection, editor, restart } = props;
   const sync = useSyncExternalStore(connection.subscribe, connection.snapshot);
   const [view, showView] = useState(EDIT_VIEW);
   const [panel, showPanel] = useState<string>();
   const canEdit = props.canEdit && sync.loaded && !sync.halt;
   useEffect(() => setWritable(editor, canEdit), [editor, canEdit]);
+  const { expired } = useSession();
+  useEffect(() => {
+    if (!expired) connection.resume();
+  }, [connection, expired]);
 
   const { text } = connection;
   const plan = useMemo<Plan>(
-    () => ({ room, me, canEdit, text, editor, sync, view, showView, panel, showPanel }),
-    [room, me, canEdit, text, editor, sync, view, panel],
+    () => ({ room, me, canEdit, shown, text, editor, sync, view, showView, panel, showPanel }),
+    [room, me, canEdit, shown, text, editor, sync, view, panel],
   );
   return (
     <PlanContext value={plan}>

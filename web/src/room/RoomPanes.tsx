@@ -79,7 +79,7 @@ export function RoomPanes(): ReactNode {
       <div className={styles.panes}>
         <Pane name="plan" label="Plan" shown={shows("plan")}>
           <Deferred>
-            <PlanPane room={info} me={me} canEdit={canEdit} />
+            <PlanPane room={info} me={me} canEdit={canEdit} shown={shows("plan")} />
           </Deferred>
         </Pane>
         {both && (

@@ -27,7 +27,7 @@ export function Frame({ parts, children }: { parts: Parts; children: ReactNode }
   }
 
   let frame = (
-    <Tabs className={styles.pane} value={view} onValueChange={showView}>
+    <Tabs className={styles.pane} data-testid="plan" value={view} onValueChange={showView}>
       <div className={styles.header}>
         <TabList label="Views of the plan">
           {parts.views.map(({ id, label }) => (

@@ -12,6 +12,8 @@ export type Plan = {
   me: Handle;
   /** The member may change the text now: their role allows it, and the plan is open. */
   canEdit: boolean;
+  /** The pane is not folded away, or behind the conversation on a phone. */
+  shown: boolean;
   /** For relative positions. Change the text through `editor`, which keeps limit and undo. */
   text: Y.Text;
   /** Stays alive, and up to date, while another view is shown. */

@@ -6,7 +6,7 @@ import { Button } from "../../ui/Button";
 import { ConfirmDialog } from "../../ui/ConfirmDialog";
 import { Banner } from "../../ui/Notice";
 import { usePlan } from "../pane/context";
-import type { Halt } from "../sync/connection";
+import { type Halt, isShutOut } from "../sync/connection";
 import styles from "./UnsavedBanner.module.css";
 
 const CAUSES: Record<Halt, string> = {
@@ -30,7 +30,6 @@ export function UnsavedBanner({ discard }: { discard: () => Promise<void> }): Re
   const [confirming, setConfirming] = useState(false);
   const { halt, stranded } = sync;
   if (!halt && stranded === undefined) return null;
-  const canStartOver = halt !== "withdrawn" && halt !== "deleted";
   const save = () => download(`${room.title} (unsaved).md`, stranded ?? text.toString());
   return (
     <Banner tone={halt ? "danger" : "warning"}>
@@ -39,7 +38,7 @@ export function UnsavedBanner({ discard }: { discard: () => Promise<void> }): Re
         <Button size="sm" icon={Download} onClick={save}>
           Download my copy
         </Button>
-        {canStartOver && (
+        {!isShutOut(halt) && (
           <Button size="sm" variant="ghost" onClick={() => setConfirming(true)}>
             Discard my unsaved edits
           </Button>

@@ -22,6 +22,10 @@ const HALTS = new Map<number, Halt>([
   [close.UPDATE_TOO_LARGE, "too-large"],
 ]);
 
+export function isShutOut(halt: Halt | undefined): boolean {
+  return halt === "withdrawn" || halt === "deleted";
+}
+
 export type SyncState = {
   link: "connecting" | "online" | "offline";
   /** The text is the plan, from the server or the local copy, and not just an empty start. */
@@ -92,7 +96,16 @@ export class PlanConnection {
     return this.localCopy.erase();
   }
 
+  /** Access is withdrawn when a session ends too, and comes back with the next sign-in. */
+  resume(): void {
+    if (this.state.halt !== "withdrawn") return;
+    this.change({ halt: undefined });
+    this.provider.connect();
+  }
+
   destroy(): void {
+    const { halt, saved, stranded } = this.state;
+    if (isShutOut(halt) && saved && stranded === undefined) void this.localCopy.erase();
     this.ended.abort();
     this.provider.destroy();
     this.localDoc.destroy();
@@ -132,8 +145,6 @@ export class PlanConnection {
       this.receipts.unlink();
       const halt = event ? HALTS.get(event.code) : undefined;
       this.change({ link: "offline", halt });
-      const shutOut = halt === "withdrawn" || halt === "deleted";
-      if (shutOut && this.receipts.settled) void this.localCopy.erase();
     });
   }
 

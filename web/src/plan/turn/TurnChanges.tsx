@@ -13,12 +13,14 @@ import { DiffView, LineCounts } from "../diff/DiffView";
 import styles from "./TurnChanges.module.css";
 
 const FOLD_LINES = 10;
+/** No frame says that another member undid a turn. Only the cards on screen ask. */
+const REFRESH_MS = 10_000;
 
 type TurnChangesProps = { room: RoomId; turn: TurnId; canEdit: boolean };
 
 export function TurnChanges({ room, turn, canEdit }: TurnChangesProps): ReactNode {
   const path = `/rooms/${room}/plan/turns/${turn}`;
-  const { data, refresh } = useQuery<Changes>(path);
+  const { data, refresh } = useQuery<Changes>(path, REFRESH_MS);
   const undo = useAction(async () => {
     // A refusal may mean that someone else has undone it, which the refresh then shows.
     const { revision } = await api.post<Revised>(`${path}/undo`).finally(refresh);

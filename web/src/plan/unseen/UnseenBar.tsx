@@ -2,7 +2,7 @@
 
 import { EditorView } from "@codemirror/view";
 import { ChevronDown, ChevronUp } from "lucide-react";
-import { type ReactNode, useMemo, useRef, useState } from "react";
+import { type ReactNode, useMemo, useState } from "react";
 import { Button, IconButton } from "../../ui/Button";
 import { plural } from "../../ui/format";
 import { EDIT_VIEW, useEditorExtension, usePlan } from "../pane/context";
@@ -12,7 +12,6 @@ import { useBookmark } from "./useBookmark";
 
 export function UnseenBar(): ReactNode {
   const { editor, showView } = usePlan();
-  const probe = useRef<HTMLDivElement>(null);
   const [count, setCount] = useState(0);
   const [current, setCurrent] = useState<number>();
   useEditorExtension(
@@ -27,7 +26,7 @@ export function UnseenBar(): ReactNode {
       [],
     ),
   );
-  const bookmark = useBookmark(probe);
+  const bookmark = useBookmark();
 
   function step(by: 1 | -1): void {
     const index = ((current ?? (by > 0 ? -1 : 0)) + by + count) % count;
@@ -45,30 +44,22 @@ export function UnseenBar(): ReactNode {
     bookmark?.catchUp();
   }
 
+  if (count === 0) return null;
   const summary = editor.state.field(highlights, false)?.stops[current ?? -1]?.summary;
   return (
-    <div ref={probe}>
-      {count > 0 && (
-        <div className={styles.bar}>
-          <p role="status">
-            {current !== undefined && `${current + 1} of `}
-            {plural(count, "change")} since you last looked
-            <span className="visually-hidden"> {summary}</span>
-          </p>
-          <div className={styles.buttons}>
-            <IconButton
-              size="sm"
-              icon={ChevronUp}
-              label="Previous change"
-              onClick={() => step(-1)}
-            />
-            <IconButton size="sm" icon={ChevronDown} label="Next change" onClick={() => step(1)} />
-            <Button size="sm" variant="ghost" onClick={dismiss}>
-              Mark as seen
-            </Button>
-          </div>
-        </div>
-      )}
+    <div className={styles.bar}>
+      <p role="status">
+        {current !== undefined && `${current + 1} of `}
+        {plural(count, "change")} since you last looked
+        <span className="visually-hidden"> {summary}</span>
+      </p>
+      <div className={styles.buttons}>
+        <IconButton size="sm" icon={ChevronUp} label="Previous change" onClick={() => step(-1)} />
+        <IconButton size="sm" icon={ChevronDown} label="Next change" onClick={() => step(1)} />
+        <Button size="sm" variant="ghost" onClick={dismiss}>
+          Mark as seen
+        </Button>
+      </div>
     </div>
   );
 }

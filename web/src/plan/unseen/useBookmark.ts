@@ -1,6 +1,6 @@
 // Connects a member's bookmark to the server, the editor and whether the plan is in sight.
 
-import { type RefObject, useEffect, useState } from "react";
+import { useEffect, useState } from "react";
 import type * as Y from "yjs";
 import { apiUrl } from "../../api/address";
 import { api } from "../../api/client";
@@ -15,26 +15,9 @@ function store(path: string): void {
   fetch(apiUrl(path), { method: "PUT", keepalive: true }).catch(() => undefined);
 }
 
-/** Out of sight is a hidden tab, a folded pane, or the conversation's tab on a phone. */
-function watchSight(element: Element, onChange: (inSight: boolean) => void): () => void {
-  let onScreen = false;
-  const report = () => onChange(onScreen && !document.hidden);
-  const observer = new IntersectionObserver((entries) => {
-    onScreen = entries.at(-1)?.isIntersecting ?? false;
-    report();
-  });
-  observer.observe(element);
-  document.addEventListener("visibilitychange", report);
-  return () => {
-    observer.disconnect();
-    document.removeEventListener("visibilitychange", report);
-    onChange(false);
-  };
-}
-
-/** `probe` is an element of the pane. Unset until the server has said what was last seen. */
-export function useBookmark(probe: RefObject<Element | null>): Bookmark | undefined {
-  const { room, editor, text, sync } = usePlan();
+/** Unset until the server has said what was last seen. */
+export function useBookmark(): Bookmark | undefined {
+  const { room, editor, text, sync, shown } = usePlan();
   const [bookmark, setBookmark] = useState<Bookmark>();
   const online = sync.link === "online";
   const path = `/rooms/${room.id}/plan/seen`;
@@ -55,11 +38,15 @@ export function useBookmark(probe: RefObject<Element | null>): Bookmark | undefi
   }, [online, bookmark, path, editor, text]);
 
   useEffect(() => {
-    if (!bookmark || !online || !probe.current) return;
-    return watchSight(probe.current, (inSight) =>
-      inSight ? bookmark.look() : bookmark.lookAway(),
-    );
-  }, [bookmark, online, probe]);
+    if (!bookmark || !online || !shown) return;
+    const follow = () => (document.hidden ? bookmark.lookAway() : bookmark.look());
+    follow();
+    document.addEventListener("visibilitychange", follow);
+    return () => {
+      document.removeEventListener("visibilitychange", follow);
+      bookmark.lookAway();
+    };
+  }, [bookmark, online, shown]);
 
   useEffect(() => {
     const onChange = (event: Y.YTextEvent) => bookmark?.changed(event.transaction.local);
