@@ -5,4 +5,7 @@ mod support;
 
 mod account;
 mod endpoints;
+mod bus;
+mod database;
+mod embedded;
 mod start;

@@ -4,7 +4,9 @@
 #![allow(dead_code)]
 
 pub mod model;
+pub mod daemon;
 pub mod postgres;
+pub mod proxy;
 pub mod scratch;
 pub mod server;
 pub mod wait;

@@ -17,7 +17,7 @@ use std::{
 
 use nix::{
     sys::signal::{Signal, kill},
-    unistd::Pid,
+    unistd::{Pid, User, geteuid},
 };
 
 use super::wait::until_some;
@@ -62,6 +62,11 @@ pub fn directory() -> PathBuf {
 /// A loopback port that was free a moment ago, for a program that cannot pick its own.
 pub fn free_port() -> u16 {
     TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().port()
+}
+
+/// When tests run as root, the id of a user who is not.
+pub fn ordinary_user() -> Option<u32> {
+    geteuid().is_root().then(|| User::from_name("nobody").unwrap().unwrap().uid.as_raw())
 }
 
 /// A command for `Process::spawn`, with nothing of the environment but `PATH`.

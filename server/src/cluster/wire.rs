@@ -142,3 +142,83 @@ impl<'text> Piece<'text> {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+    use ulid::Ulid;
+    use uuid::Uuid;
+
+    use super::{super::News, *};
+
+    const US: ServerId = ServerId(Uuid::nil());
+
+    fn line(text: &str) -> String {
+        let hint = Hint { room: Ulid::nil().into(), news: News::Cursors(text.into()) };
+        serde_json::to_string(&hint).unwrap() + "\n"
+    }
+
+    fn batch(server: u128, number: u64, text: String) -> Batch {
+        Batch { server: ServerId(Uuid::from_u128(server)), number, text }
+    }
+
+    /// The lines of the hints that come out when `pieces` go in.
+    fn heard(pieces: impl IntoIterator<Item = String>) -> Vec<String> {
+        let (subscribers, mut hints) = broadcast::channel(64);
+        let mut inbox = Inbox::new(US, subscribers);
+        for piece in pieces {
+            inbox.receive(&piece);
+            assert!(inbox.unfinished.len() <= UNFINISHED_BATCHES);
+        }
+        let hints = std::iter::from_fn(|| hints.try_recv().ok());
+        hints.map(|hint| serde_json::to_string(&hint).unwrap() + "\n").collect()
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_text_survives_any_limit(
+            text in prop::collection::vec(any::<char>(), 0..400),
+            limit in 128..600_usize,
+        ) {
+            let line = line(&String::from_iter(text));
+            let pieces = batch(1, u64::MAX, line.clone()).pieces(limit);
+            prop_assert!(pieces.iter().all(|piece| piece.len() <= limit));
+            prop_assert_eq!(heard(pieces), [line]);
+        }
+    }
+
+    #[test]
+    fn pieces_of_two_servers_may_interleave() {
+        let lines = [line(&"a".repeat(500)), line(&"b".repeat(500))];
+        let [near, far] = [0, 1].map(|at| batch(at as u128 + 1, 1, lines[at].clone()).pieces(200));
+        assert_eq!(heard(near.into_iter().zip(far).flat_map(<[String; 2]>::from)), lines);
+    }
+
+    #[test]
+    fn a_lost_piece_loses_its_batch_and_no_other() {
+        let long = batch(1, 1, line(&"a".repeat(500))).pieces(200);
+        for lost in 0..long.len() {
+            let mut pieces = long.clone();
+            pieces.remove(lost);
+            pieces.extend(batch(1, 2, line("next")).pieces(200));
+            assert_eq!(heard(pieces), [line("next")]);
+        }
+    }
+
+    #[test]
+    fn our_own_hints_unknown_news_and_noise_are_skipped() {
+        let newer = line("x").replace("Cursors", "Weather") + &line("known");
+        let pieces = [batch(0, 1, line("ours")).pieces(999), batch(1, 1, newer).pieces(999)];
+        assert_eq!(heard(pieces.concat().into_iter().chain(["noise".into()])), [line("known")]);
+    }
+
+    #[test]
+    fn batches_that_never_end_take_bounded_memory() {
+        let beginnings =
+            (1..100).map(|server| batch(server, 1, "a".repeat(999)).pieces(200).remove(0));
+        let too_long = batch(1, 2, line(&"a".repeat(BATCH_BYTES + HINT_BYTES))).pieces(1 << 20);
+        assert!(heard(beginnings.chain(too_long)).is_empty());
+    }
+}

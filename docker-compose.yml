@@ -1,0 +1,79 @@
+# docker compose up                     one server on http://localhost:8787
+# docker compose --profile cluster up   two servers behind a proxy on http://localhost:8080
+name: planroom
+
+x-server: &server
+  build: .
+  init: true
+  restart: unless-stopped
+  stop_grace_period: 15s
+  depends_on:
+    postgres:
+      condition: service_healthy
+  # Every server mounts it, so all have the one secret key that the first of them generates.
+  volumes:
+    - planroom:/var/lib/planroom
+  # A model on the Docker host is at http://host.docker.internal:PORT.
+  extra_hosts:
+    - host.docker.internal:host-gateway
+  environment:
+    DATABASE_URL: postgres://planroom@postgres/planroom
+    PGPASSWORD: ${POSTGRES_PASSWORD:-planroom}
+    PLANROOM_TRUSTED_PROXIES: ${PLANROOM_TRUSTED_PROXIES:-10.87.87.2}
+    PLANROOM_PUBLIC_URL: ${PLANROOM_PUBLIC_URL:-}
+    PLANROOM_SECRET_KEY: ${PLANROOM_SECRET_KEY:-}
+    PLANROOM_ADMIN_TOKEN: ${PLANROOM_ADMIN_TOKEN:-}
+    PLANROOM_NATS_URL: ${PLANROOM_NATS_URL:-}
+    PLANROOM_MODEL_URL: ${PLANROOM_MODEL_URL:-}
+    PLANROOM_MODEL: ${PLANROOM_MODEL:-}
+    PLANROOM_MODEL_KEY: ${PLANROOM_MODEL_KEY:-}
+    PLANROOM_MODEL_CONTEXT: ${PLANROOM_MODEL_CONTEXT:-}
+
+services:
+  postgres:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: planroom
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:-planroom}
+    volumes:
+      - postgres:/var/lib/postgresql/data
+    healthcheck:
+      # Over TCP: while the image sets itself up, a passing server answers on the Unix socket.
+      test: [CMD, pg_isready, --host=127.0.0.1, --username=planroom]
+      interval: 2s
+      retries: 30
+
+  planroom:
+    <<: *server
+    ports:
+      - ${PLANROOM_BIND:-127.0.0.1}:8787:8787
+
+  planroom-2:
+    <<: *server
+    profiles: [cluster]
+
+  proxy:
+    image: caddy:2
+    profiles: [cluster]
+    restart: unless-stopped
+    depends_on: [planroom, planroom-2]
+    volumes:
+      - ./deploy/Caddyfile:/etc/caddy/Caddyfile:ro
+    ports:
+      - ${PLANROOM_BIND:-127.0.0.1}:8080:8080
+    networks:
+      default:
+        # Fixed, so that the servers believe X-Forwarded-For from this address alone.
+        ipv4_address: 10.87.87.2
+
+networks:
+  default:
+    ipam:
+      config:
+        - subnet: 10.87.87.0/24
+          ip_range: 10.87.87.128/25
+
+volumes:
+  postgres:
+  planroom:

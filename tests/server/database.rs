@@ -1,0 +1,141 @@
+//! What the way to Postgres does when Postgres, the network or the caller fails.
+
+use planroom::{
+    database::{Database, parse_url},
+    error::{Error, Result},
+};
+use planroom_protocol::Refusal;
+use reqwest::StatusCode;
+use serde_json::Value;
+use sqlx::{Connection, Executor, PgConnection};
+use tokio::sync::oneshot;
+
+use crate::support::{
+    daemon::Daemon, postgres::TestDatabase, proxy::Proxy, server::Server, wait::until,
+};
+
+const LOCK: &str = "SELECT FROM installation FOR UPDATE";
+
+/// With one connection only, a leaked slot or a reused bad connection cannot hide.
+async fn single_connection(url: &str) -> Database {
+    Database::connect(parse_url(url).unwrap(), 1).await.unwrap()
+}
+
+async fn backend(database: &Database) -> Result<i32> {
+    let query = sqlx::query_scalar("SELECT pg_backend_pid()");
+    database.run(async |connection| Ok(query.fetch_one(connection).await?)).await
+}
+
+async fn is_locked(connection: &mut PgConnection) -> bool {
+    connection.execute("SELECT FROM installation FOR UPDATE NOWAIT").await.is_err()
+}
+
+#[tokio::test]
+async fn a_refused_transaction_is_rolled_back_at_once_and_its_connection_kept() {
+    let postgres = TestDatabase::create().await;
+    let database = single_connection(&postgres.url()).await;
+    let mut onlooker = postgres.connect().await;
+    let before = backend(&database).await.unwrap();
+    let refused: Result<()> = database
+        .transaction(async |transaction| {
+            transaction.execute("DELETE FROM installation").await?;
+            Err(Refusal::invalid("On second thoughts, no.").into())
+        })
+        .await;
+    assert!(matches!(refused, Err(Error::Refused(_))));
+    assert!(!is_locked(&mut onlooker).await);
+    assert_eq!(onlooker.execute(LOCK).await.unwrap().rows_affected(), 1);
+    assert_eq!(backend(&database).await.unwrap(), before);
+}
+
+#[tokio::test]
+async fn work_that_is_dropped_midway_takes_its_connection_with_it() {
+    let postgres = TestDatabase::create().await;
+    let database = single_connection(&postgres.url()).await;
+    let before = backend(&database).await.unwrap();
+    let (deleted, midway) = oneshot::channel();
+    let work = database.transaction(async |transaction| {
+        transaction.execute("DELETE FROM installation").await?;
+        deleted.send(()).unwrap();
+        std::future::pending::<Result<()>>().await
+    });
+    tokio::select! {
+        outcome = work => panic!("the work ended: {outcome:?}"),
+        _ = midway => {}
+    }
+    assert_ne!(backend(&database).await.unwrap(), before);
+    assert_eq!(postgres.connect().await.execute(LOCK).await.unwrap().rows_affected(), 1);
+}
+
+#[tokio::test]
+async fn a_half_open_connection_costs_one_call_and_its_locks_fall() {
+    let postgres = TestDatabase::create().await;
+    let proxy = Proxy::to(postgres.port()).await;
+    let database = single_connection(&postgres.url_through(proxy.port())).await;
+    let mut onlooker = postgres.connect().await;
+    let stranded = database
+        .transaction(async |transaction| {
+            transaction.execute(LOCK).await?;
+            proxy.silence();
+            assert!(is_locked(&mut onlooker).await);
+            Ok(())
+        })
+        .await;
+    assert!(matches!(stranded, Err(Error::Unavailable(_))));
+    database.check().await.unwrap();
+    until("Postgres to end the transaction", async || !is_locked(&mut onlooker).await).await;
+}
+
+#[tokio::test]
+async fn postgres_itself_ends_a_wait_for_a_lock() {
+    let postgres = TestDatabase::create().await;
+    let database = single_connection(&postgres.url()).await;
+    let mut holder = postgres.connect().await;
+    let mut held = holder.begin().await.unwrap();
+    held.execute(LOCK).await.unwrap();
+
+    let delete =
+        database.run(async |connection| Ok(connection.execute("DELETE FROM installation").await?));
+    assert!(matches!(delete.await, Err(Error::Unavailable(_))));
+    // Were the statement still waiting, it would commit long after its caller gave up.
+    let mut onlooker = postgres.connect().await;
+    let waiting = "SELECT FROM pg_stat_activity
+        WHERE datname = current_database() AND wait_event_type = 'Lock'";
+    until("the wait to end", async || {
+        onlooker.execute(waiting).await.unwrap().rows_affected() == 0
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_server_says_when_postgres_is_away_and_goes_on_when_it_is_back() {
+    let postgres = TestDatabase::create().await;
+    let proxy = Proxy::to(postgres.port()).await;
+    let url = postgres.url_through(proxy.port());
+    let server = Server::start_on(&postgres, &[("DATABASE_URL", &url)]).await;
+    let alice = server.add_user("alice").await;
+
+    proxy.close();
+    let (status, refusal) = server.attempt(&alice, "GET", "/me", Value::Null).await;
+    assert_eq!((status, &refusal["code"]), (503, &"unavailable".into()));
+    let (status, reason) = server.page("/readyz").await;
+    assert!(status == StatusCode::SERVICE_UNAVAILABLE && reason.contains("database"), "{reason}");
+    assert_eq!(server.page("/healthz").await.0, StatusCode::OK);
+
+    proxy.open();
+    assert_eq!(server.get(&alice, "/me").await["handle"], "alice");
+    assert!(server.is_ready().await);
+}
+
+#[tokio::test]
+#[ignore = "needs pgbouncer"]
+async fn servers_start_and_serve_behind_pgbouncer() {
+    let postgres = TestDatabase::create().await;
+    let pooler = Daemon::pgbouncer(&postgres).await;
+    let url = postgres.url_through(pooler.port);
+    let env = [("DATABASE_URL", url.as_str())];
+    let start = || Server::start_on(&postgres, &env);
+    let (near, far) = tokio::join!(start(), start());
+    let alice = near.add_user("alice").await;
+    assert_eq!(far.get(&alice, "/me").await["handle"], "alice");
+}

@@ -1,0 +1,68 @@
+//! Other people's real servers, each on a loopback port of its own.
+
+use std::{fs, os::unix::process::CommandExt, process::Command};
+
+use tokio::net::TcpStream;
+
+use super::{
+    postgres::TestDatabase,
+    scratch::{self, Process},
+    wait::until,
+};
+
+/// It is killed when dropped.
+pub struct Daemon {
+    pub port: u16,
+    pub process: Process,
+}
+
+impl Daemon {
+    /// `settings` are lines of its configuration file.
+    pub async fn nats(port: u16, settings: &str) -> Self {
+        let file = scratch::directory().join("nats.conf");
+        fs::write(&file, format!("listen: 127.0.0.1:{port}\n{settings}\n")).unwrap();
+        Self::start(port, scratch::command("nats-server").arg("--config").arg(file)).await
+    }
+
+    /// In session mode, and otherwise as it comes.
+    pub async fn pgbouncer(database: &TestDatabase) -> Self {
+        let (port, target) = (scratch::free_port(), database.port());
+        let file = scratch::directory().join("pgbouncer.ini");
+        let settings = format!(
+            "[databases]\n* = host=127.0.0.1 port={target} user=planroom\n\
+             [pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n\
+             unix_socket_dir =\nauth_type = any\npool_mode = session\n"
+        );
+        fs::write(&file, settings).unwrap();
+        let mut command = scratch::command("pgbouncer");
+        if let Some(user) = scratch::ordinary_user() {
+            command.uid(user);
+        }
+        Self::start(port, command.arg(file)).await
+    }
+
+    /// With the configuration that we ship, in front of the loopback ports `servers`.
+    pub async fn caddy(servers: &[u16]) -> Self {
+        let port = scratch::free_port();
+        let directory = scratch::directory();
+        let shipped = include_str!("../../deploy/Caddyfile");
+        let on_loopback = shipped.replace("admin off", "admin off\n\tdefault_bind 127.0.0.1");
+        fs::write(directory.join("Caddyfile"), on_loopback).unwrap();
+        let servers: Vec<_> = servers.iter().map(|port| format!("127.0.0.1:{port}")).collect();
+        let mut command = scratch::command("caddy");
+        command.arg("run").current_dir(&directory).env("HOME", &directory);
+        command.env("PLANROOM_SITE", format!(":{port}")).env("PLANROOM_SERVERS", servers.join(" "));
+        Self::start(port, &mut command).await
+    }
+
+    async fn start(port: u16, command: &mut Command) -> Self {
+        let log = scratch::directory().join("log");
+        let mut process = Process::spawn(command.stderr(fs::File::create(&log).unwrap()));
+        until("the daemon to listen", async || {
+            assert_eq!(process.status(), None, "{}", fs::read_to_string(&log).unwrap());
+            TcpStream::connect(("127.0.0.1", port)).await.is_ok()
+        })
+        .await;
+        Self { port, process }
+    }
+}
