@@ -115,6 +115,20 @@ async fn a_directory_that_postgres_cannot_reach_is_named() {
 }
 
 #[tokio::test]
+async fn a_private_directory_with_other_things_in_it_stays_private() {
+    let mut server = Server::new(&[]);
+    let data = server.data_directory();
+    fs::create_dir_all(data.join("diary")).unwrap();
+    fs::set_permissions(&data, fs::Permissions::from_mode(0o700)).unwrap();
+    if scratch::ordinary_user().is_some() {
+        assert!(refusal(&mut server).await.contains("cannot enter"));
+    } else {
+        server.restart().await;
+    }
+    assert_eq!(fs::metadata(data).unwrap().mode() & 0o777, 0o700);
+}
+
+#[tokio::test]
 async fn a_second_server_on_the_same_directory_gets_one_line() {
     let (mut first, alice) = with_alice(Server::new(&[])).await;
     let directory = first.data_directory();
@@ -134,15 +148,18 @@ async fn a_killed_server_takes_postgres_with_it_and_loses_nothing() {
     assert_kept(&server, &alice).await;
 }
 
+#[cfg(target_os = "linux")]
 #[tokio::test]
 async fn a_postgres_that_outlived_its_server_is_stopped_first() {
     let (mut server, alice) = with_alice(Server::new(&[])).await;
     let leftover = postgres(&server).unwrap();
-    // Its other child is the guard, which would stop Postgres.
-    let parent = server.process().pid().to_string();
-    let guard = scratch::command("pgrep").args(["-P", &parent, "-x", "sh"]).output().unwrap();
-    let guard = String::from_utf8(guard.stdout).unwrap().trim().parse().unwrap();
-    kill(Pid::from_raw(guard), Signal::SIGKILL).unwrap();
+    // The server's other child is the guard, which would stop Postgres.
+    let threads = fs::read_dir(format!("/proc/{}/task", server.process().pid())).unwrap();
+    let children =
+        threads.flatten().flat_map(|thread| fs::read_to_string(thread.path().join("children")));
+    let children: String = children.collect();
+    let mut children = children.split_whitespace().map(|pid| Pid::from_raw(pid.parse().unwrap()));
+    kill(children.find(|child| *child != leftover).unwrap(), Signal::SIGKILL).unwrap();
 
     server.restart().await;
     assert!(server.output().contains("an earlier server left running"));

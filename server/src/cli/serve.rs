@@ -26,6 +26,7 @@ use crate::{
         self, Database,
         directory::{DataDirectory, parse_key},
         embedded::Embedded,
+        installation,
     },
     secret::{Secret, Vault},
     turn::Turns,
@@ -65,7 +66,7 @@ async fn start(
     let outside = outside.transpose()?;
     let nats = options.nats_url.as_ref().map(|url| NatsAddress::parse(url.expose())).transpose()?;
     let listener = bind(options.settings.listen).await?;
-    let vault = Vault::new(secret_key(&options)?);
+    let key = secret_key(&options)?;
 
     let address: PgConnectOptions = match outside {
         Some(address) => address,
@@ -78,13 +79,14 @@ async fn start(
         }
     };
     let database = Database::connect(address, options.database_connections.into()).await?;
+    installation::record_key(&database, &key).await?;
     let bus = match nats {
         Some(nats) => Bus::over_nats(nats, &database).await?,
         None if embedded.is_some() => Bus::alone(),
         None => Bus::over_postgres(&database).await,
     };
     let settings = Settings { listen: listener.local_addr()?, ..options.settings };
-    let (app, started) = App::new(database, vault, bus, settings);
+    let (app, started) = App::new(database, Vault::new(key), bus, settings);
     model::connect(&app, options.model).await?;
     let turns = Turns::start(&app, started);
 

@@ -19,7 +19,10 @@ use uuid::Uuid;
 
 pub use self::nats::NatsAddress;
 use self::wire::{Inbox, Outbox};
-use crate::{database::Database, error::Result};
+use crate::{
+    database::{Database, installation},
+    error::Result,
+};
 
 /// Hints that wait to be sent, and hints that wait for a subscriber.
 const BACKLOG: usize = 8_192;
@@ -85,7 +88,7 @@ impl Bus {
 
     /// Over NATS, with the other servers of this `database` only.
     pub async fn over_nats(address: NatsAddress, database: &Database) -> Result<Self> {
-        let subject = nats::subject(database).await?;
+        let subject = format!("planroom.{}", installation::name(database).await?).into();
         let carry =
             |outbox, inbox, listening| nats::carry(address, subject, outbox, inbox, listening);
         Ok(Self::over(carry).await)

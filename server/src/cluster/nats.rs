@@ -12,7 +12,6 @@ use super::{
     count_loss,
     wire::{Inbox, Outbox},
 };
-use crate::{database::Database, error::Result};
 
 /// A few unanswered pings end a half-open connection.
 const PING_INTERVAL: Duration = Duration::from_secs(2);
@@ -44,15 +43,6 @@ impl NatsAddress {
             None => ConnectOptions::new(),
         }
     }
-}
-
-/// The database's own number keeps a restored copy apart from its original too.
-pub async fn subject(database: &Database) -> Result<Subject> {
-    let query = sqlx::query_scalar::<_, String>(
-        "SELECT format('planroom.%s.%s', installation.id, pg_database.oid)
-         FROM installation, pg_database WHERE datname = current_database()",
-    );
-    database.run(async |connection| Ok(query.fetch_one(connection).await?.into())).await
 }
 
 pub async fn carry(

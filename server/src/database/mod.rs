@@ -3,6 +3,7 @@
 mod address;
 pub mod directory;
 pub mod embedded;
+pub mod installation;
 mod migrate;
 mod pool;
 

@@ -12,6 +12,7 @@ use nix::unistd::{Uid, User, geteuid};
 use tokio::process::Command;
 
 const UNPRIVILEGED_USERS: [&str; 3] = ["planroom", "postgres", "nobody"];
+const OUR_FILES: [&str; 3] = ["planroom.lock", "postgres", "secret.key"];
 
 pub enum Owner {
     Ourselves,
@@ -50,8 +51,13 @@ impl Owner {
     /// Lets the owner pass through the data directory. The files in it are private each.
     pub async fn admit(&self, data: &Path) -> anyhow::Result<()> {
         let Self::Unprivileged(user) = self else { return Ok(()) };
-        let mode = fs::metadata(data)?.permissions().mode();
-        fs::set_permissions(data, fs::Permissions::from_mode(mode | 0o011))?;
+        // One that holds other things too, such as root's home, is not ours to open up.
+        let is_ours = |name: &str| OUR_FILES.iter().any(|prefix| name.starts_with(prefix));
+        if fs::read_dir(data)?.flatten().all(|entry| is_ours(&entry.file_name().to_string_lossy()))
+        {
+            let mode = fs::metadata(data)?.permissions().mode();
+            fs::set_permissions(data, fs::Permissions::from_mode(mode | 0o011))?;
+        }
         let from_the_top: Vec<_> = data.ancestors().collect();
         for step in from_the_top.into_iter().rev() {
             let mut enter = self.command("/bin/sh");
