@@ -9,3 +9,4 @@ mod bus;
 mod database;
 mod embedded;
 mod start;
+mod stop;
