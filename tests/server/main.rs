@@ -4,9 +4,9 @@
 mod support;
 
 mod account;
-mod endpoints;
 mod bus;
 mod database;
 mod embedded;
+mod endpoints;
 mod start;
 mod stop;
