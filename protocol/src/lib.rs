@@ -14,6 +14,7 @@ mod plan;
 mod provider;
 mod refusal;
 mod room;
+mod view;
 
 pub use account::*;
 pub use entry::*;
@@ -24,6 +25,7 @@ pub use plan::*;
 pub use provider::*;
 pub use refusal::*;
 pub use room::*;
+pub use view::*;
 
 /// Seconds since the Unix epoch.
 pub type Timestamp = i64;

@@ -8,5 +8,7 @@ mod bus;
 mod database;
 mod embedded;
 mod endpoints;
+mod lending;
+mod room;
 mod start;
 mod stop;

@@ -4,9 +4,11 @@
 #![allow(dead_code)]
 
 pub mod daemon;
+pub mod client;
 pub mod model;
 pub mod postgres;
 pub mod proxy;
 pub mod scratch;
 pub mod server;
+pub mod stage;
 pub mod wait;

@@ -1,0 +1,199 @@
+//! Every route and frame, tried by everyone from nobody to an instance admin.
+
+use std::collections::BTreeSet;
+
+use planroom_protocol::Request;
+use serde_json::{Value, json};
+use uuid::Uuid;
+
+use self::Who::*;
+use crate::support::{client::Client, stage::Stage};
+
+/// Each is let in wherever the one before is, but for the last, who is in no room.
+#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
+enum Who {
+    Nobody,
+    Stranger,
+    Viewer,
+    Editor,
+    Admin,
+    InstanceAdmin,
+}
+
+/// A route, the least who may use it, and a body that is well formed. What it acts on need not
+/// exist: `{handle}` is an account in no room, and other parameters name nothing.
+fn table() -> Vec<(&'static str, Who, Value)> {
+    let none = || Value::Null;
+    let endpoint = || json!({ "kind": "openai", "baseUrl": "not a URL", "model": "m" });
+    let message = json!({ "requestId": Uuid::new_v4(), "text": " " });
+    vec![
+        ("GET /healthz", Nobody, none()),
+        ("GET /readyz", Nobody, none()),
+        ("GET /metrics", Nobody, none()),
+        ("GET /instance", Nobody, none()),
+        ("POST /setup", Nobody, json!({})),
+        ("POST /session", Nobody, json!({})),
+        ("POST /auth/{method}/start", Nobody, json!({})),
+        ("GET /auth/{method}/callback", Nobody, none()),
+        ("POST /invites/preview", Nobody, json!({})),
+        ("POST /invites/accept", Nobody, json!({})),
+        ("GET /me", Stranger, none()),
+        ("DELETE /session", Stranger, none()),
+        ("PUT /me/password", Stranger, json!({ "password": "short" })),
+        ("GET /me/sessions", Stranger, none()),
+        ("DELETE /me/sessions/{id}", Stranger, none()),
+        ("GET /me/credentials", Stranger, none()),
+        ("PUT /me/credentials/{provider}", Stranger, json!({ "secret": "key" })),
+        ("PATCH /me/credentials/{provider}", Stranger, json!({ "autoLend": true })),
+        ("DELETE /me/credentials/{provider}", Stranger, none()),
+        ("GET /usage", Stranger, none()),
+        ("GET /usage.csv", Stranger, none()),
+        ("GET /providers", Stranger, none()),
+        ("GET /rooms", Stranger, none()),
+        ("POST /rooms", Stranger, json!({ "title": "Mine" })),
+        ("GET /users", InstanceAdmin, none()),
+        ("POST /users", InstanceAdmin, json!({ "handle": "newcomer" })),
+        ("PATCH /users/{handle}", InstanceAdmin, json!({})),
+        ("GET /users/{handle}/tokens", InstanceAdmin, none()),
+        ("POST /users/{handle}/tokens", InstanceAdmin, json!({ "name": "n" })),
+        ("DELETE /users/{handle}/tokens/{id}", InstanceAdmin, none()),
+        ("GET /audit", InstanceAdmin, none()),
+        ("PUT /providers/{name}", InstanceAdmin, endpoint()),
+        ("DELETE /providers/{name}", InstanceAdmin, none()),
+        ("POST /endpoint/models", InstanceAdmin, endpoint()),
+        ("POST /endpoint/test", InstanceAdmin, endpoint()),
+        ("GET /rooms/{id}", Viewer, none()),
+        ("GET /rooms/{id}/entries", Viewer, none()),
+        ("GET /rooms/{id}/ws", Viewer, none()),
+        ("POST /rooms/{id}/messages", Editor, message),
+        ("DELETE /rooms/{id}/queue/{request}", Editor, none()),
+        ("POST /rooms/{id}/abort", Editor, json!({})),
+        ("PUT /rooms/{id}/owner", Editor, json!({})),
+        ("DELETE /rooms/{id}/owner", Admin, none()),
+        ("GET /plans/{id}", Viewer, none()),
+        ("GET /rooms/{id}/plan", Viewer, none()),
+        ("PUT /rooms/{id}/plan", Editor, json!("text")),
+        ("GET /rooms/{id}/plan/revisions", Viewer, none()),
+        ("GET /rooms/{id}/plan/revisions/{number}", Viewer, none()),
+        ("POST /rooms/{id}/plan/revisions/{number}/restore", Editor, none()),
+        ("GET /rooms/{id}/plan/diff", Viewer, none()),
+        ("GET /rooms/{id}/plan/turns/{turn}", Viewer, none()),
+        ("POST /rooms/{id}/plan/turns/{turn}/undo", Editor, none()),
+        ("GET /rooms/{id}/plan/seen", Viewer, none()),
+        ("PUT /rooms/{id}/plan/seen", Viewer, json!({})),
+        ("PATCH /rooms/{id}", Admin, json!({})),
+        ("PUT /rooms/{id}/members/{handle}", Admin, json!({ "role": "viewer" })),
+        ("DELETE /rooms/{id}/members/{handle}", Admin, none()),
+        ("GET /rooms/{id}/invites", Admin, none()),
+        ("POST /rooms/{id}/invites", Admin, json!({ "role": "viewer" })),
+        ("DELETE /rooms/{id}/invites/{invite}", Admin, none()),
+        // Last, since it succeeds.
+        ("DELETE /rooms/{id}", Admin, none()),
+    ]
+}
+
+fn in_room(path: &str) -> bool {
+    path.starts_with("/rooms/{id}") || path.starts_with("/plans/{id}")
+}
+
+fn fill(path: &str, room: &str) -> String {
+    let path = if in_room(path) { path.replacen("{id}", room, 1) } else { path.into() };
+    let part = |part: &str| match part {
+        "{handle}" | "{name}" | "{provider}" => "zoe".into(),
+        "{method}" => "github".into(),
+        "{request}" => Uuid::new_v4().to_string(),
+        "{number}" => "1".into(),
+        _ if part.starts_with('{') => "01ARZ3NDEKTSV4RRFFQ69G5FAV".into(),
+        _ => part.to_owned(),
+    };
+    path.split('/').map(part).collect::<Vec<_>>().join("/")
+}
+
+/// The status that keeps `who` out, if one should.
+fn barrier(path: &str, least: Who, who: Who) -> Option<u16> {
+    match who {
+        _ if least == Nobody => None,
+        Nobody => Some(401),
+        Stranger | InstanceAdmin if in_room(path) => Some(404),
+        _ if who < least => Some(403),
+        _ => None,
+    }
+}
+
+#[test]
+fn the_table_has_every_route() {
+    let routes = planroom::api::route_table().into_iter();
+    let served = routes.map(|(method, path)| format!("{method} {}", path.replace("/api/v1", "")));
+    let served: BTreeSet<_> = served.collect();
+    let listed: BTreeSet<_> = table().into_iter().map(|(route, ..)| route.to_owned()).collect();
+    assert_eq!(served.symmetric_difference(&listed).collect::<Vec<_>>(), Vec::<&String>::new());
+}
+
+#[tokio::test]
+async fn each_route_lets_in_exactly_whom_the_table_says() {
+    let stage = Stage::open().await;
+    let server = &stage.server;
+    server.add_user("zoe").await;
+    let (root, vera) = (server.add_user("root").await, stage.add_member("vera", "viewer").await);
+    server.admin("PATCH", "/users/root", json!({ "admin": true })).await;
+    let callers = [
+        (Nobody, String::new()),
+        (Stranger, server.add_user("sam").await),
+        (InstanceAdmin, root),
+        (Viewer, vera.token.clone()),
+        (Editor, stage.bob.token.clone()),
+        (Admin, stage.alice.token.clone()),
+    ];
+    let mut wrong = Vec::new();
+    for (route, least, body) in table() {
+        let (method, path) = route.split_once(' ').unwrap();
+        for (who, token) in &callers {
+            let request = match path {
+                "/healthz" | "/readyz" | "/metrics" => server.http.get(server.url(path)),
+                _ => server.request(token, method, &fill(path, &stage.room)),
+            };
+            let response = if body.is_null() { request } else { request.json(&body) }.send();
+            let response = response.await.unwrap();
+            let (status, text) = (response.status().as_u16(), response.text().await.unwrap());
+            let hides_room = text.contains("not a member");
+            let barred = (matches!(status, 401 | 403 | 500) || hides_room).then_some(status);
+            if barred != barrier(path, least, *who) {
+                wrong.push(format!("{route} as {who:?}: {status} {text}"));
+            }
+        }
+    }
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+/// A new kind of request does not compile until it has a line here. Give it one below too.
+fn least_for(request: &Request) -> Who {
+    match request {
+        Request::Ping => Viewer,
+        Request::Send(_) | Request::Unqueue { .. } | Request::Abort(_) | Request::Typing => Editor,
+    }
+}
+
+#[tokio::test]
+async fn each_frame_needs_its_role_and_a_token_that_can_write() {
+    let stage = Stage::open().await;
+    let vera = stage.add_member("vera", "viewer").await;
+    let read_only = json!({ "name": "watch", "readOnly": true });
+    let read_only = stage.server.admin("POST", "/users/alice/tokens", read_only).await;
+    let watcher =
+        Client::join(&stage.server, read_only["token"].as_str().unwrap(), &stage.room).await;
+    for (who, client) in
+        [(Viewer, &vera), (Viewer, &watcher), (Editor, &stage.bob), (Admin, &stage.alice)]
+    {
+        for frame in [
+            json!({ "kind": "session:ping" }),
+            json!({ "kind": "chat:send", "requestId": Uuid::new_v4(), "text": "hi" }),
+            json!({ "kind": "chat:unqueue", "id": Uuid::new_v4() }),
+            json!({ "kind": "chat:abort" }),
+            json!({ "kind": "presence:typing" }),
+        ] {
+            let least = least_for(&serde_json::from_value(frame.clone()).unwrap());
+            let refused = client.ask(frame.clone()).await["code"] == "forbidden";
+            assert_eq!(refused, who < least, "{frame} as {who:?}");
+        }
+    }
+}
