@@ -1,6 +1,6 @@
 // One's own key for each provider, and the rooms that run on it.
 
-import { Hash, KeyRound } from "lucide-react";
+import { Handshake, Hash, KeyRound } from "lucide-react";
 import { type ReactNode, useState } from "react";
 import { Link } from "wouter";
 import { useAction } from "../api/action";
@@ -126,7 +126,10 @@ function StoredKey(props: { credential: Credential; onReplace: () => void }): Re
             Delete
           </Button>
         </Row>
-        <Row title={<AutoLendSwitch checked={autoLend} onCheckedChange={lend.run} />} />
+        <Row
+          lead={<Handshake size={16} />}
+          title={<AutoLendSwitch checked={autoLend} onCheckedChange={lend.run} />}
+        />
         {rooms.map(({ id, title }) => (
           <Row key={id} lead={<Hash size={16} />} title={title} detail="Runs on your key">
             <Button size="sm" aria-label={`Release from ${title}`} onClick={() => release.run(id)}>

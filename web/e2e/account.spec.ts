@@ -1,0 +1,54 @@
+import { expect, expectPresentable, PASSWORD, test } from "./fixtures";
+import { Client } from "./fixtures/client";
+import { button, row, submitAccount } from "./fixtures/forms";
+
+test("a new password replaces the old one and ends the other sessions", async ({
+  page,
+  member,
+}) => {
+  const alice = await member("alice");
+  await page.goto("/settings/account");
+  await submitAccount(page, "Sign in", alice.handle);
+  await expect(row(page, "Sessions", "")).toHaveCount(2);
+  await expect(row(page, "Sessions", "This browser")).toContainText("Chrome on");
+  await expectPresentable(page, "account");
+
+  await page.getByLabel("Current password").fill("a wrong guess");
+  await page.getByLabel("New password").fill("a brand new password");
+  await button(page, "Change password").click();
+  await expect(page.getByRole("alert")).toContainText("password");
+  await page.getByLabel("Current password").fill(PASSWORD);
+  await button(page, "Change password").click();
+  await expect(row(page, "Sessions", "")).toHaveCount(1);
+
+  await alice.page.goto("/");
+  await submitAccount(alice.page, "Sign in", alice.handle, "a brand new password");
+  await expect(alice.page.getByRole("heading", { name: "Rooms" })).toBeVisible();
+  await page.reload();
+  await button(page, "End session").click();
+  await expect(alice.page.getByRole("dialog", { name: "Your session has ended" })).toBeVisible();
+});
+
+test("a read-only token reads until it is revoked", async ({ member, server }) => {
+  const { page } = await member("alice");
+  await page.goto("/settings/tokens");
+  await button(page, "New token").click();
+  await page.getByLabel("Name").fill("Nightly export");
+  await page.getByLabel("Expires").selectOption("In 7 days");
+  await page.getByRole("switch", { name: "Read-only" }).click();
+  await expectPresentable(page, "token-new");
+  await button(page, "Create token").click();
+  const script = new Client(server.url, await page.getByLabel("Your token").inputValue());
+  await button(page, "Done").click();
+
+  await expect(row(page, "Tokens", "Nightly export")).toContainText("expires in 7 days");
+  await expectPresentable(page, "tokens");
+  expect((await script.fetch("GET", "/me")).status).toBe(200);
+  expect((await script.fetch("POST", "/rooms", { title: "No" })).status).toBe(403);
+
+  await button(page, "Revoke Nightly export").click();
+  await button(page, "Revoke token").click();
+  await expect(page.getByRole("dialog")).toBeHidden();
+  await expect(row(page, "Tokens", "Nightly export")).toBeHidden();
+  expect((await script.fetch("GET", "/me")).status).toBe(401);
+});

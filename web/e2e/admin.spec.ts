@@ -1,0 +1,68 @@
+import { expect, expectPresentable, PASSWORD, test } from "./fixtures";
+import { button, row, submitAccount } from "./fixtures/forms";
+
+test.use({ isolation: "own" });
+
+test("an admin makes, promotes and disables an account, and the log shows it", async ({
+  page: bobsPage,
+  member,
+}) => {
+  const { page } = await member("alice", { admin: true });
+  await page.goto("/settings/people");
+  await button(page, "New account").click();
+  await page.getByLabel("Handle").fill("Bob");
+  await page.getByLabel("First password").fill(PASSWORD);
+  await button(page, "Create account").click();
+  await expect(row(page, "People", "bob")).toBeVisible();
+
+  await bobsPage.goto("/settings/people");
+  await submitAccount(bobsPage, "Sign in", "bob");
+  await expect(bobsPage.getByText("Only the server’s admins can open this page")).toBeVisible();
+
+  await button(page, "Manage bob").click();
+  await page.getByRole("menuitem", { name: "Make admin" }).click();
+  await button(page, "Make admin").click();
+  await expect(row(page, "People", "bob")).toContainText("Admin");
+  await button(page, "Manage bob").click();
+  await page.getByRole("menuitem", { name: "Disable" }).click();
+  await button(page, "Disable account").click();
+  await expect(row(page, "People", "bob")).toContainText("Disabled");
+  await expectPresentable(page, "people");
+
+  await page.getByRole("link", { name: "Audit log" }).click();
+  await expect(row(page, "Events", "").first()).toContainText(/alice.*disabled.*bob/);
+  await expectPresentable(page, "audit");
+});
+
+test("a provider keeps its shared key through an edit until that is turned off", async ({
+  member,
+  endpoint,
+}) => {
+  const { page } = await member("alice", { admin: true });
+  await page.goto("/settings/providers");
+  await button(page, "Add provider").click();
+  await page.getByRole("radio", { name: "Other" }).check();
+  await page.getByLabel("Base URL").fill(endpoint.baseUrl);
+  await page.getByLabel("API key").fill("sk-shared-by-alice");
+  await page.getByRole("textbox", { name: "Model" }).fill("scripted-large");
+  await button(page, "Save provider").click();
+
+  await button(page, "Edit custom").click();
+  await page.getByRole("textbox", { name: "Model" }).fill("scripted-small");
+  await button(page, "Test connection").click();
+  expect(await endpoint.passConnectionTest()).toBe("Bearer sk-shared-by-alice");
+  await expect(page.getByText("It called a tool")).toBeVisible();
+  await expectPresentable(page, "provider-edit");
+  await button(page, "Save provider").click();
+  await expect(row(page, "Providers", "scripted-small")).toContainText("Shared key");
+  await expectPresentable(page, "providers");
+
+  await button(page, "Edit custom").click();
+  await page.getByRole("switch", { name: "Share this key" }).click();
+  await button(page, "Save provider").click();
+  await expect(row(page, "Providers", "scripted-small")).not.toContainText("Shared key");
+
+  await button(page, "Delete custom").click();
+  await button(page, "Delete provider").click();
+  await expect(page.getByRole("heading", { name: "No model is connected yet" })).toBeVisible();
+});
