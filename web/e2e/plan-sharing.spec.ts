@@ -5,9 +5,18 @@ import type { Page } from "@playwright/test";
 import WebSocket from "ws";
 import { WebsocketProvider } from "y-websocket";
 import * as Y from "yjs";
-import { type CreatedToken, limits } from "../src/protocol/generated";
-import { createRoom, expect, expectAccessible, test } from "./fixtures";
-import { expectStored, openPlan, PlanWire, readPlan, typeAtEnd, writePlan } from "./fixtures/plan";
+import { type CreatedToken, limits, type SessionList } from "../src/protocol/generated";
+import { createRoom, expect, expectAccessible, PASSWORD, test } from "./fixtures";
+import { LAN_HOST } from "./fixtures/chromium";
+import {
+  expectStored,
+  openPlan,
+  PlanWire,
+  planOn,
+  readPlan,
+  typeAtEnd,
+  writePlan,
+} from "./fixtures/plan";
 
 async function downloadMyCopy(page: Page): Promise<string> {
   const download = page.waitForEvent("download");
@@ -92,6 +101,33 @@ test.describe("with a server of its own", () => {
   });
 });
 
+test("on a plain HTTP address, editing goes on after a session ends and a new sign-in", async ({
+  member,
+  server,
+}) => {
+  const alice = await member("alice");
+  const { page } = alice;
+  const room = await createRoom(alice);
+  await writePlan(alice, room, "```mermaid\nflowchart LR\nA --> B\n```\n\n");
+  await page.goto(`http://${LAN_HOST}:${server.port}${room.path}`);
+  await page.getByLabel("Handle").fill(alice.handle);
+  const password = page.getByLabel("Password", { exact: true });
+  await password.fill(PASSWORD);
+  await password.press("Enter");
+  const { editor, status } = planOn(page);
+  await expect(editor.getByRole("img", { name: /^Diagram/ })).toBeVisible();
+  expect(await page.evaluate(() => isSecureContext)).toBe(false);
+
+  const { sessions } = await alice.api.call<SessionList>("GET", "/me/sessions");
+  for (const { id } of sessions) await alice.api.call("DELETE", `/me/sessions/${id}`);
+  await expect(status).toHaveText("Read-only");
+  await password.fill(PASSWORD);
+  await password.press("Enter");
+  await expect(status).toHaveText("Saved");
+  await typeAtEnd(editor, "Back");
+  await expect.poll(() => readPlan(alice, room)).toMatch(/Back$/);
+});
+
 test("a viewer follows the plan, and edits once made an editor", async ({ member }) => {
   const [alice, bob] = [await member("alice"), await member("bob")];
   const room = await createRoom(alice, { viewers: [bob] });
@@ -135,9 +171,10 @@ test("an edit past the size limit is refused, here or by the server, and nothing
   const alice = await member("alice");
   const { page } = alice;
   const room = await createRoom(alice);
-  const nearlyFull = "A line of text\n\n".repeat(limits.PLAN_BYTES / 16 - 1);
+  const nearlyFull = `${"word ".repeat(50)}text\n\n`.repeat(limits.PLAN_BYTES / 256).slice(16);
   await writePlan(alice, room, nearlyFull);
-  const wire = await PlanWire.tap(page);
+  let dialled = 0;
+  page.on("websocket", (socket) => socket.url().includes("/plans/") && dialled++);
   const { pane, editor, status } = await openPlan(alice, room);
 
   await editor.press("ControlOrMeta+End");
@@ -145,19 +182,20 @@ test("an edit past the size limit is refused, here or by the server, and nothing
   await expect(page.getByText("larger than its limit of 1 MiB")).toBeVisible();
 
   // Each of two edits fits, and both together do not.
-  await wire.cut();
+  await alice.context.setOffline(true);
+  await expect(status).toHaveText("Offline");
   await page.keyboard.insertText("Mine, all mine");
   await writePlan(alice, room, `Theirs too\n${nearlyFull}`);
-  wire.mend();
+  await alice.context.setOffline(false);
   await expect(status).toHaveText("Not saved");
-  const dialled = wire.dialled;
+  dialled = 0;
   expect((await downloadMyCopy(page)).endsWith("text\n\nMine, all mine")).toBe(true);
 
   await pane.getByRole("button", { name: "Discard my unsaved edits" }).click();
   await page.getByRole("button", { name: "Discard", exact: true }).click();
   await expect(status).toHaveText("Saved");
   await expect(editor).toContainText("Theirs too");
-  expect(wire.dialled).toBe(dialled + 1);
+  expect(dialled).toBe(1);
 });
 
 test("the stock y-websocket client syncs from Node", async ({ member, server }) => {

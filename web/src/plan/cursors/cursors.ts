@@ -40,7 +40,9 @@ class PeerMarker implements LayerMarker {
 
 function markersOf(view: EditorView, peer: Peer): PeerMarker[] {
   const { length } = view.state.doc;
-  const [anchor, head] = [Math.min(peer.anchor, length), Math.min(peer.head, length)];
+  let [anchor, head] = [Math.min(peer.anchor, length), Math.min(peer.head, length)];
+  // The Planner writes whole lines. On the line after them, its name would cover the last one.
+  if (peer.planner && head > 0 && view.state.doc.lineAt(head).from === head) anchor = head -= 1;
   const carets = RectangleMarker.forRange(view, "plan-caret", EditorSelection.cursor(head));
   const range = EditorSelection.range(anchor, head);
   const selected = range.empty ? [] : RectangleMarker.forRange(view, "plan-selection", range);

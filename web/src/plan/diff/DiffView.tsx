@@ -39,8 +39,17 @@ function Line({ kind, pieces }: MarkedLine): ReactNode {
   );
 }
 
+/** Beside a diff's own signs, a list's dash would read as one more. */
+function withBullet({ kind, text }: DiffLine): DiffLine {
+  const bulleted = text
+    .replace(/^(\s*)- \[ \] /, "$1☐ ")
+    .replace(/^(\s*)- \[x\] /, "$1☑ ")
+    .replace(/^(\s*)- /, "$1• ");
+  return { kind, text: bulleted };
+}
+
 function HunkView({ lines, shown }: { lines: DiffLine[]; shown: number }): ReactNode {
-  const marked = useMemo(() => markWords(lines), [lines]);
+  const marked = useMemo(() => markWords(lines.map(withBullet)), [lines]);
   return (
     <div className={styles.hunk}>
       {marked.slice(0, shown).map((line, index) => (

@@ -4,7 +4,7 @@ import type { EditorState } from "@codemirror/state";
 import { type Command, EditorView } from "@codemirror/view";
 import { type LucideIcon, Redo2, Undo2 } from "lucide-react";
 import { Toolbar as Radix } from "radix-ui";
-import { type ReactNode, useMemo, useState } from "react";
+import { memo, type ReactNode, useMemo, useState } from "react";
 import { yUndoManagerKeymap } from "y-codemirror.next";
 import { Button } from "../../ui/Button";
 import { Tooltip } from "../../ui/Tooltip";
@@ -53,8 +53,10 @@ function activeLabels(state: EditorState): string {
     .join();
 }
 
-function ToolButton({ tool, active }: { tool: Tool; active: boolean }): ReactNode {
-  const { editor } = usePlan();
+type ToolButtonProps = { tool: Tool; active: boolean; editor: EditorView };
+
+/** Memoised, since the plan's context changes twice with every save. */
+const ToolButton = memo(function ToolButton({ tool, active, editor }: ToolButtonProps): ReactNode {
   const { label, icon, key, run, activeIn } = tool;
   return (
     <Tooltip label={key ? `${label} · ${shortcutText(key)}` : label}>
@@ -76,9 +78,10 @@ function ToolButton({ tool, active }: { tool: Tool; active: boolean }): ReactNod
       </Radix.Button>
     </Tooltip>
   );
-}
+});
 
 export function Toolbar(): ReactNode {
+  const { editor } = usePlan();
   const [active, setActive] = useState("");
   useEditorExtension(
     useMemo(
@@ -97,6 +100,7 @@ export function Toolbar(): ReactNode {
             <ToolButton
               key={tool.label}
               tool={tool}
+              editor={editor}
               active={active.split(",").includes(tool.label)}
             />
           ))}

@@ -14,12 +14,16 @@ function heading(canvas: Canvas, node: SyntaxNode, level: string): void {
   }
 }
 
-function code(canvas: Canvas, node: SyntaxNode): void {
+function monospace(canvas: Canvas, node: SyntaxNode): void {
   for (const line of canvas.lines(node)) {
     const first = line.from <= node.from ? " plan-code-first" : "";
     const last = line.to >= node.to ? " plan-code-last" : "";
     canvas.styleLine(line, `plan-code${first}${last}`, NO_SPELLING);
   }
+}
+
+function code(canvas: Canvas, node: SyntaxNode): void {
+  monospace(canvas, node);
   for (const fence of node.getChildren("CodeMark")) {
     canvas.styleLine(canvas.lineAt(fence.from), "plan-code-fence");
     if (!canvas.revealed(node)) canvas.hide(fence);
@@ -55,7 +59,7 @@ export function dressBlock(canvas: Canvas, node: SyntaxNode): void {
       canvas.hide(node);
       break;
     case "Table":
-      for (const line of canvas.lines(node)) canvas.styleLine(line, "plan-table-row", NO_SPELLING);
+      monospace(canvas, node);
       break;
   }
 }

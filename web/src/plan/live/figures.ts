@@ -9,8 +9,15 @@ import {
   type Range,
   StateField,
 } from "@codemirror/state";
-import { type Command, Decoration, type DecorationSet, EditorView, keymap } from "@codemirror/view";
-import type { SyntaxNode } from "@lezer/common";
+import {
+  type Command,
+  Decoration,
+  type DecorationSet,
+  EditorView,
+  keymap,
+  type WidgetType,
+} from "@codemirror/view";
+import type { SyntaxNode, Tree } from "@lezer/common";
 import { DiagramFigure } from "./diagram";
 import { focused, isRevealed } from "./reveal";
 import { TableFigure } from "./table";
@@ -39,21 +46,32 @@ function diagramSource(state: EditorState, block: SyntaxNode): string | undefine
   return state.sliceDoc(code.from, code.to);
 }
 
-function figureFor(state: EditorState, block: SyntaxNode): Range<Decoration> | undefined {
-  const { from } = state.doc.lineAt(block.from);
-  const { to } = state.doc.lineAt(block.to);
-  const revealed = isRevealed(state, from, to) || isAnnotated(state, from, to);
+function widgetFor(state: EditorState, block: SyntaxNode): WidgetType | null {
   if (block.name === "Table") {
-    if (revealed || to - from > TABLE_CHARS) return undefined;
-    const widget = new TableFigure(state.sliceDoc(from, to));
-    return Decoration.replace({ widget, block: true }).range(from, to);
+    const fits = block.to - block.from <= TABLE_CHARS;
+    return fits ? new TableFigure(state.sliceDoc(block.from, block.to)) : null;
   }
   const source = diagramSource(state, block);
-  if (source === undefined) return undefined;
-  const widget = new DiagramFigure(source);
-  return revealed
-    ? Decoration.widget({ widget, block: true, side: 1 }).range(to)
-    : Decoration.replace({ widget, block: true }).range(from, to);
+  return source === undefined ? null : new DiagramFigure(source);
+}
+
+/** The parser reuses the tree of a block that did not change, so that block is read only once. */
+const widgets = new WeakMap<Tree, WidgetType | null>();
+
+function figureFor(state: EditorState, block: SyntaxNode): Range<Decoration> | undefined {
+  let widget = block.tree ? widgets.get(block.tree) : undefined;
+  if (widget === undefined) widget = widgetFor(state, block);
+  if (block.tree) widgets.set(block.tree, widget);
+  if (!widget) return undefined;
+
+  const { from } = state.doc.lineAt(block.from);
+  const { to } = state.doc.lineAt(block.to);
+  if (!isRevealed(state, from, to) && !isAnnotated(state, from, to)) {
+    return Decoration.replace({ widget, block: true }).range(from, to);
+  }
+  // A diagram stays under its source, and follows the typing.
+  if (block.name === "Table") return undefined;
+  return Decoration.widget({ widget, block: true, side: 1 }).range(to);
 }
 
 /** Figures change the height of lines, so they are state. Only top-level blocks are visited. */

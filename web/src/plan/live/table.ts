@@ -61,6 +61,12 @@ function inlineContent(source: string, parent: SyntaxNode, end = parent.to): (No
   return [...content, source.slice(position, end)];
 }
 
+/** A table may be indented, and its figure covers the indent too. */
+function textStart(view: EditorView, figure: HTMLElement): number {
+  const { to, text } = view.state.doc.lineAt(view.posAtDOM(figure));
+  return to - text.trimStart().length;
+}
+
 export class TableFigure extends WidgetType {
   constructor(private readonly source: string) {
     super();
@@ -98,7 +104,7 @@ export class TableFigure extends WidgetType {
         if (content) cell.append(...inlineContent(this.source, content));
         cell.addEventListener("click", () => {
           if (view.state.readOnly) return;
-          view.dispatch({ selection: { anchor: view.posAtDOM(frame) + end } });
+          view.dispatch({ selection: { anchor: textStart(view, frame) + end } });
           view.focus();
         });
         rowElement.append(cell);

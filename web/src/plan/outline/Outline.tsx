@@ -1,14 +1,15 @@
 // Lists the plan's headings, marks the one being read, and goes to the one chosen.
 
-import { ensureSyntaxTree, syntaxTree } from "@codemirror/language";
+import { ensureSyntaxTree } from "@codemirror/language";
 import { EditorView } from "@codemirror/view";
-import { type CSSProperties, type ReactNode, useEffect, useMemo, useState } from "react";
+import { type CSSProperties, type ReactNode, useEffect, useState } from "react";
+import { Loading } from "../../ui/Spinner";
 import { EDIT_VIEW, READING_VIEW, usePlan, usePlanText } from "../pane/context";
 import { type Heading, headingsOf } from "./headings";
 import styles from "./Outline.module.css";
 
 const RENEW_MILLISECONDS = 500;
-const PARSE_MILLISECONDS = 1_000;
+const PARSE_MILLISECONDS = 30;
 const MARGIN_PIXELS = 24;
 /** A heading this near the top of the view counts as the one being read. */
 const READING_LINE_PIXELS = 80;
@@ -37,16 +38,29 @@ function useScrolledOffset(editor: EditorView): number {
   return offset;
 }
 
+/** The editor parses only near what is in sight. The rest is done in slices, between keys. */
+function useHeadings(editor: EditorView): Heading[] | undefined {
+  const markdown = usePlanText(RENEW_MILLISECONDS);
+  const [headings, setHeadings] = useState<Heading[]>();
+  // biome-ignore lint/correctness/useExhaustiveDependencies: the text says when to look again
+  useEffect(() => {
+    let timer: ReturnType<typeof setTimeout> | undefined;
+    function parse(): void {
+      const { state } = editor;
+      const tree = ensureSyntaxTree(state, state.doc.length, PARSE_MILLISECONDS);
+      if (tree) setHeadings(headingsOf(tree, state.doc.toString()));
+      else timer = setTimeout(parse);
+    }
+    parse();
+    return () => clearTimeout(timer);
+  }, [editor, markdown]);
+  return headings;
+}
+
 export function Outline(): ReactNode {
   const { editor, view, showView } = usePlan();
-  const markdown = usePlanText(RENEW_MILLISECONDS);
   const offset = useScrolledOffset(editor);
-  // biome-ignore lint/correctness/useExhaustiveDependencies: the text says when to look again
-  const headings = useMemo(() => {
-    const { state } = editor;
-    const tree = ensureSyntaxTree(state, state.doc.length, PARSE_MILLISECONDS) ?? syntaxTree(state);
-    return headingsOf(tree, state.doc.toString());
-  }, [editor, markdown]);
+  const headings = useHeadings(editor);
 
   function goTo({ from, to }: Heading): void {
     if (view === READING_VIEW) {
@@ -62,6 +76,7 @@ export function Outline(): ReactNode {
     editor.focus();
   }
 
+  if (!headings) return <Loading />;
   if (headings.length === 0) {
     return <p className={styles.empty}>Headings show here. Start a line with # to make one.</p>;
   }

@@ -77,11 +77,11 @@ export class PlanConnection {
     this.followReceipts();
     this.followSocket();
     this.followWindow();
-    this.localCopy.opened.then((keptLocally) => {
-      if (this.ended.signal.aborted) return;
-      this.change({ keptLocally, loaded: this.text.length > 0 });
-      this.provider.connect();
+    this.localCopy.read.then(() => {
+      this.change({ keptLocally: true, loaded: this.state.loaded || this.text.length > 0 });
+      this.findStranded();
     });
+    this.localCopy.awaited.then(() => this.ended.signal.aborted || this.provider.connect());
   }
 
   readonly subscribe = (listener: () => void): (() => void) => {
@@ -137,15 +137,19 @@ export class PlanConnection {
       if (!synced) return;
       // Others ignore a cursor whose clock they saw before it left, so move the clock on.
       this.awareness.setLocalState(this.awareness.getLocalState());
-      const viewing = this.localDoc !== this.doc;
-      const stranded = viewing ? unsharedText(this.localDoc, this.doc) : undefined;
-      this.change({ link: "online", loaded: true, stranded });
+      this.change({ link: "online", loaded: true });
+      this.findStranded();
     });
     this.provider.on("connection-close", (event) => {
       this.receipts.unlink();
       const halt = event ? HALTS.get(event.code) : undefined;
       this.change({ link: "offline", halt });
     });
+  }
+
+  private findStranded(): void {
+    if (this.localDoc === this.doc || !this.provider.synced) return;
+    this.change({ stranded: unsharedText(this.localDoc, this.doc) });
   }
 
   private followWindow(): void {

@@ -11,17 +11,19 @@ const OPEN_MILLISECONDS = 3_000;
 const UPDATES_STORE = "updates";
 
 export class LocalCopy {
-  /** Whether the stored copy was read, and edits are being added to it. */
-  readonly opened: Promise<boolean>;
+  /** The stored copy is in the document, and edits are being added to it. May never resolve. */
+  readonly read: Promise<unknown>;
+  /** It is read, or not worth waiting for. */
+  readonly awaited: Promise<unknown>;
   private readonly persistence: IndexeddbPersistence;
 
   constructor(name: string, doc: Y.Doc) {
-    const persistence = new IndexeddbPersistence(name, doc);
-    this.persistence = persistence;
-    this.opened = new Promise((resolve) => {
-      persistence.whenSynced.then(() => resolve(true));
-      persistence._db.catch(() => resolve(false));
-      setTimeout(() => resolve(false), OPEN_MILLISECONDS);
+    this.persistence = new IndexeddbPersistence(name, doc);
+    this.read = this.persistence.whenSynced;
+    this.awaited = new Promise((resolve) => {
+      this.read.then(resolve);
+      this.persistence._db.catch(resolve);
+      setTimeout(resolve, OPEN_MILLISECONDS);
     });
   }
 

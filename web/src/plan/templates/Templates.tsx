@@ -50,7 +50,7 @@ export function Templates(): ReactNode {
       <Choice
         icon={Siren}
         name="Incident review"
-        hint="A timeline, causes and actions, without blame"
+        hint="A timeline, causes and actions"
         onClick={() => start(incidentReview)}
       />
       <Choice icon={FileUp} name="A Markdown file" hint="Import what you have" onClick={pickFile} />
