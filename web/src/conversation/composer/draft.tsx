@@ -45,29 +45,30 @@ export function useDraft(field: RefObject<HTMLElement | null>): Draft {
   const { me } = useRoomClient();
   const { id, members } = useRoomInfo();
   const [text, setText] = useStoredDraft(id);
+  // The switch is stored with a draft. With no draft, it starts afresh.
   const [storedTo, storeTo] = usePreference<Destination>(`draft-to:${me}:${id}`, "room");
   const usual = members.length === 1 ? "planner" : "room";
   const [chosen, setChosen] = useState<Destination>(text === "" ? usual : storedTo);
   // A mention turns the switch for this message only, and its author can turn it back.
   const mentioned = useMemo(() => mentionsPlanner(text), [text]);
-  const [overruled, setOverruled] = useState(mentioned);
-  if (overruled && !mentioned) setOverruled(false);
+  const [overruled, setOverruled] = usePreference<boolean>(`draft-overruled:${me}:${id}`, false);
 
   function write(written: string): void {
     setText(written);
-    storeTo(!overruled && mentionsPlanner(written) ? "planner" : chosen);
+    storeTo(chosen);
+    if (overruled && !mentionsPlanner(written)) setOverruled(false);
   }
 
-  function choose(to: Destination): void {
+  function choose(to: Destination, about: string = text): void {
     setChosen(to);
-    setOverruled(mentioned);
     storeTo(to);
+    setOverruled(mentionsPlanner(about));
   }
 
   useImperativeHandle(useContext(Filler), () => (added, to) => {
-    setText(text.trim() === "" ? added : `${text}\n\n${added}`);
-    choose(to);
-    setOverruled(true);
+    const filled = text.trim() === "" ? added : `${text}\n\n${added}`;
+    setText(filled);
+    choose(to, filled);
     field.current?.focus();
   });
 

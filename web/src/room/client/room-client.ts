@@ -104,7 +104,7 @@ export class RoomClient {
 
   send(text: string, to: Destination): RequestId {
     this.#toldTyping = 0;
-    this.#update({ sent: this.#snapshot.sent + 1 });
+    this.#snapshot = { ...this.#snapshot, sent: this.#snapshot.sent + 1 };
     return this.#outbox.add(text, to);
   }
 

@@ -14,8 +14,11 @@ export interface Transcript {
   readonly aside: readonly Entry[];
 }
 
-export function latestPage(page: EntryPage): Transcript {
-  return { entries: page.entries, more: page.more, aside: [] };
+/** The server adds the entry that is streaming to this page, even from far above it. */
+export function latestPage({ entries, more }: EntryPage): Transcript {
+  const [first, second] = entries;
+  const apart = more && first?.streaming && second !== undefined && second.pos > first.pos + 1;
+  return apart ? { entries: entries.slice(1), more, aside: [first] } : { entries, more, aside: [] };
 }
 
 /** Searches from the end, where nearly every change is. */

@@ -159,10 +159,14 @@ export class FakeRoom {
       (entry) => entry.streaming || (this.#changedAt.get(entry.id) ?? 0) > (since ?? 0),
     );
     const resumed = since !== undefined && changed.length <= CATCH_UP;
+    const latest = this.#page(Number.POSITIVE_INFINITY);
+    // The server adds the entry that is streaming, even from far above the page.
+    const live = this.entries.findLast((entry) => entry.streaming);
+    if (live && !latest.entries.includes(live)) latest.entries.unshift(live);
     return {
       kind: "chat:history",
       room: { id: "room", title: "Launch", archived: false, members: [] },
-      ...(resumed ? { entries: changed, more: false } : this.#page(Number.POSITIVE_INFINITY)),
+      ...(resumed ? { entries: changed, more: false } : latest),
       busy: this.busy,
       queued: this.queue,
       seq: this.#seq,
