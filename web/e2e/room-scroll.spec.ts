@@ -1,0 +1,84 @@
+// Reading a long transcript while it grows.
+
+import { limits } from "../src/protocol/generated";
+import { createRoom, expect, type Member, type Room, test } from "./fixtures";
+import { RoomView } from "./fixtures/room";
+
+async function fill(author: Member, room: Room, count: number): Promise<void> {
+  for (let number = 1; number <= count; number++) {
+    const text = `note ${number}.${"\nwith another line".repeat(number % 3)}`;
+    const message = { requestId: crypto.randomUUID(), to: "room", text };
+    await author.api.call("POST", `/rooms/${room.id}/messages`, message);
+  }
+}
+
+async function wheel(view: RoomView, pixels: number): Promise<void> {
+  await view.transcript.hover();
+  await view.page.mouse.wheel(0, pixels);
+}
+
+test("older pages load on the way up without moving what is being read", async ({ member }) => {
+  const alice = await member("alice");
+  const room = await createRoom(alice);
+  await fill(alice, room, 2 * limits.PAGE_ENTRIES + 20);
+  let release = (): void => {};
+  const released = new Promise<void>((resolve) => {
+    release = resolve;
+  });
+  await alice.page.route("**/entries?before=*", (route) => released.then(() => route.continue()));
+  const view = await RoomView.open(alice, room);
+  await expect(view.entry("note 220.")).toBeInViewport();
+
+  await expect(async () => {
+    await wheel(view, -20_000);
+    await expect(view.entry("note 121.")).toBeInViewport({ ratio: 1, timeout: 1_000 });
+  }).toPass();
+  const top = async () => (await view.entry("note 123.").boundingBox())?.y ?? Number.NaN;
+  const before = await top();
+  release();
+  await expect(view.entry("note 120.")).toBeAttached();
+  await expect.poll(async () => Math.abs((await top()) - before)).toBeLessThan(2);
+
+  await expect(async () => {
+    await wheel(view, -20_000);
+    await expect(view.entry("note 1.")).toBeInViewport({ timeout: 1_000 });
+  }).toPass();
+  expect(await view.transcript.getByRole("article").count()).toBeLessThan(50);
+  await view.button("Jump to latest").click();
+  await expect(view.entry("note 220.")).toBeInViewport();
+});
+
+test("a streaming answer is followed, but never pulls down someone who reads above", async ({
+  member,
+  model,
+}) => {
+  const alice = await member("alice");
+  const room = await createRoom(alice);
+  await fill(alice, room, 40);
+  const view = await RoomView.open(alice, room);
+  const line = (text: string) => view.transcript.getByText(text, { exact: true });
+  const scrolled = () => view.transcript.evaluate((element) => element.scrollTop);
+  await view.send("write a lot");
+  const call = await model.next();
+  call.say(`${"A paragraph.\n\n".repeat(60)}First part\n\n`);
+  await expect(line("First part")).toBeInViewport();
+
+  const end = await scrolled();
+  await wheel(view, -200);
+  await expect.poll(scrolled).toBe(end - 200);
+  await expect(view.button("Jump to latest")).toBeVisible();
+  call.say(`${"A paragraph.\n\n".repeat(20)}Second part\n\n`);
+  await expect(view.button("New messages")).toBeVisible();
+  await expect(line("Second part")).not.toBeInViewport();
+  expect(await scrolled()).toBe(end - 200);
+
+  await view.button("New messages").click();
+  call.finish(`${"A paragraph.\n\n".repeat(20)}Third part`);
+  await expect(line("Third part")).toBeInViewport();
+
+  await wheel(view, -2_000);
+  await expect(view.button("Jump to latest")).toBeVisible();
+  await view.destination("Room").check();
+  await view.send("thanks");
+  await expect(line("thanks")).toBeInViewport();
+});
