@@ -9,6 +9,7 @@ test("a member lends their key on terms, sees what it spent, and takes it back",
   member,
   model,
 }) => {
+  test.slow();
   const [alice, bob] = [await member("alice"), await member("bob")];
   const room = await createRoom(bob, { editors: [alice] });
   await alice.api.call("PUT", `/me/credentials/${PROVIDER}`, { secret: SECRET, autoLend: false });

@@ -31,9 +31,9 @@ test("older pages load on the way up without moving what is being read", async (
 
   await expect(async () => {
     await wheel(view, -20_000);
-    await expect(view.entry("note 121.")).toBeInViewport({ ratio: 1, timeout: 1_000 });
+    await expect(view.entry("note 122.")).toBeInViewport({ ratio: 1, timeout: 1_000 });
   }).toPass();
-  const top = async () => (await view.entry("note 123.").boundingBox())?.y ?? Number.NaN;
+  const top = async () => (await view.entry("note 124.").boundingBox())?.y ?? Number.NaN;
   const before = await top();
   release();
   await expect(view.entry("note 120.")).toBeAttached();

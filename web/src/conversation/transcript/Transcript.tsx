@@ -32,15 +32,19 @@ export function Transcript(): ReactNode {
     () => new Map(outbox.map((message) => [message.id, asEntry(message, client.me)])),
     [outbox, client],
   );
-  const pendingAt = (index: number): Outgoing | undefined => pending[index - entries.length];
+  // A row's look depends on the entry before it. So the first one loaded waits for its own
+  // neighbour, or it would change height under the reader when the older page arrives.
+  const held = more && entries.length > 1 ? 1 : 0;
+  const shown = entries.length - held;
+  const pendingAt = (index: number): Outgoing | undefined => pending[index - shown];
   const entryAt = (index: number): Entry | undefined =>
-    entries[index] ?? drafts.get(pendingAt(index)?.id ?? "");
+    entries[index + held] ?? drafts.get(pendingAt(index)?.id ?? "");
 
   const scroller = useRef<HTMLDivElement>(null);
   const { following, follow } = useFollowing(scroller);
-  const rows = [entries[0]?.id, entries.length, ...pending.map(({ id }) => id)].join();
+  const rows = [entries[held]?.id, shown, ...pending.map(({ id }) => id)].join();
   const list = useVirtualizer({
-    count: entries.length + pending.length,
+    count: shown + pending.length,
     getScrollElement: () => scroller.current,
     estimateSize: () => USUAL_ROW_PX,
     // biome-ignore lint/correctness/useExhaustiveDependencies: a new function lays out every row
@@ -86,7 +90,7 @@ export function Transcript(): ReactNode {
                     <EntryRow
                       entry={entry}
                       outgoing={pendingAt(index)}
-                      newDay={startsDay(entry, previous) && !(more && index === 0)}
+                      newDay={startsDay(entry, previous)}
                       grouped={continuesGroup(entry, previous)}
                     />
                   )}
