@@ -12,7 +12,7 @@ test("a newcomer joins through GitHub, also after cancelling once", async ({ pag
   await page.goto(url);
   await button(page, "Continue with GitHub").click();
   await page.getByRole("link", { name: "Cancel" }).click();
-  await expect(page.getByRole("alert")).toContainText("GitHub");
+  await expect(page.getByRole("alert")).toContainText("declined");
   await expectPresentable(page, "sign-in-failed");
 
   await page.getByRole("link", { name: "Go back and try again" }).click();
