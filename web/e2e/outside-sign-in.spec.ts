@@ -20,6 +20,7 @@ test("a newcomer joins through GitHub, also after cancelling once", async ({ pag
   await expectPresentable(page, "invite-github");
   await button(page, "Continue with GitHub").click();
   await page.getByRole("link", { name: "Authorize" }).click();
+  await button(page, "Join as octocat").click();
   await expect(page).toHaveURL(room.path);
   await expect(button(page, "Account: octocat")).toBeVisible();
   await expect(page.getByRole("link", { name: "Launch plan" })).toBeVisible();

@@ -94,7 +94,8 @@ function Invitation({ token, invite }: { token: string; invite: InvitePreview })
   );
   return (
     <Entrance {...heading} footer={footer}>
-      <OutsideSignIn start={{ invite: token, next: room }} />
+      {/* The service only signs its user in, so joining takes a second visit here. */}
+      <OutsideSignIn start={{ invite: token, next: `/invite#${token}` }} />
       <AccountForm
         key={String(isNew)}
         isNew={isNew}

@@ -15,10 +15,7 @@ const RETURN_KEY = "planroom:return";
 export async function leaveToSignIn(method: SignInMethod, start: SignInStart): Promise<void> {
   const { url } = await api.post<SignInRedirect>(`/auth/${method}/start`, start);
   try {
-    sessionStorage.setItem(
-      RETURN_KEY,
-      start.invite ? `/invite#${start.invite}` : (start.next ?? "/"),
-    );
+    sessionStorage.setItem(RETURN_KEY, start.next ?? "/");
   } catch {
     // Without storage, a failure ends on the plain sign-in screen.
   }
