@@ -50,10 +50,10 @@ impl App {
         let (rooms, turns) =
             Rooms::start(database.clone(), bus.clone(), draining.clone(), &closing);
         let app = Self(Arc::new(Shared {
+            plans: Plans::start(&database, &bus, &rooms, &closing, &tasks),
             rooms,
             limits: Limits::new(settings.rate_limits),
             watch: Watch::start(database.clone(), closing.clone()),
-            plans: Plans::start(database.clone(), bus.clone(), closing.clone(), tasks.clone()),
             database,
             vault,
             bus,

@@ -10,7 +10,10 @@ use super::{
 };
 use crate::{
     error::Result,
-    room::gate::{self, Access},
+    room::{
+        Editor,
+        gate::{self, Access},
+    },
 };
 
 /// Makes the new text from the one that stands under the room's lock, or refuses.
@@ -29,6 +32,7 @@ impl Change {
     pub async fn make(
         self,
         connection: &mut PgConnection,
+        editor: &mut Editor,
         replica: &mut Replica,
         access: &Access,
     ) -> Result<Option<(Edit, Option<RevisionNumber>)>> {
@@ -43,7 +47,7 @@ impl Change {
                 vec![by.clone()]
             }
         };
-        history::end_burst(connection, replica).await?;
+        history::end_burst(connection, editor, replica).await?;
         let (cause, edit) = match self {
             Self::Upload { rewrite, .. } => (RevisionCause::Edit, apply(replica, rewrite).await?),
             Self::Turn { turn, rewrite } => {
@@ -53,9 +57,13 @@ impl Change {
                 }
                 (RevisionCause::Turn { turn }, edit)
             }
-            Self::Restore { revision, .. } => {
+            Self::Restore { by, revision } => {
                 let text = revisions::text(connection, &room, revision).await?;
                 let edit = replica.with(move |document| document.rewrite(&text)).await?;
+                if edit.is_some() {
+                    let notice = format!("@{by} restored revision {revision} of the plan.");
+                    history::tell(connection, editor, &room, Some(notice)).await?;
+                }
                 (RevisionCause::Restore { revision }, edit)
             }
             Self::Undo { by, turn } => {
@@ -63,13 +71,15 @@ impl Change {
                 let undo = move |document: &mut Document| document.undo(&steps, &earlier);
                 let (edit, revivals) = replica.with(undo).await?;
                 turns::mark_undone(connection, &room, &turn, &by, &revivals).await?;
+                let notice = format!("@{by} undid the Planner's edits from one turn.");
+                history::tell(connection, editor, &room, Some(notice)).await?;
                 (RevisionCause::Undo { turn }, edit)
             }
         };
         let Some(edit) = edit else { return Ok(None) };
         replica.append(connection, &[&edit.update], &[]).await?;
         let text = replica.text().await?;
-        let revision = revisions::record(connection, &room, &cause, &authors, text).await?;
+        let revision = revisions::record(connection, editor, &room, &cause, &authors, text).await?;
         Ok(Some((edit, revision)))
     }
 }

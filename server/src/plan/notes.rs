@@ -24,9 +24,9 @@ pub async fn notes(
     turn: &TurnId,
     most_chars: usize,
 ) -> Result<Vec<String>> {
-    let brief = plans.database.transaction(async |connection| {
+    let brief = plans.rooms.transaction(async |connection, editor| {
         gate::lock_for_turn(connection, room, turn).await?;
-        let latest = history::pin(connection, room).await?;
+        let latest = history::pin(connection, editor, room).await?;
         let briefed = sqlx::query_scalar(
             "UPDATE plans SET briefed = $2 FROM plans AS before
              WHERE plans.room_id = $1 AND before.room_id = $1 RETURNING before.briefed",

@@ -24,6 +24,7 @@ use crate::{
     cluster::{Bus, News},
     database::Database,
     error::Result,
+    room::Rooms,
 };
 
 const POLL: Duration = Duration::from_secs(1);
@@ -37,6 +38,7 @@ pub struct Plans(Arc<Shared>);
 pub struct Shared {
     pub(super) database: Database,
     pub(super) bus: Bus,
+    pub(super) rooms: Rooms,
     pub(super) closing: CancellationToken,
     tasks: TaskTracker,
     open: Mutex<HashMap<RoomId, Mailbox>>,
@@ -44,15 +46,22 @@ pub struct Shared {
 
 impl Plans {
     pub fn start(
-        database: Database,
-        bus: Bus,
-        closing: CancellationToken,
-        tasks: TaskTracker,
+        database: &Database,
+        bus: &Bus,
+        rooms: &Rooms,
+        closing: &CancellationToken,
+        tasks: &TaskTracker,
     ) -> Self {
-        let plans =
-            Self(Arc::new(Shared { database, bus, closing, tasks, open: Mutex::default() }));
-        tokio::spawn(plans.closing.clone().run_until_cancelled_owned(plans.clone().listen()));
-        tokio::spawn(plans.closing.clone().run_until_cancelled_owned(plans.clone().poll()));
+        let plans = Self(Arc::new(Shared {
+            database: database.clone(),
+            bus: bus.clone(),
+            rooms: rooms.clone(),
+            closing: closing.clone(),
+            tasks: tasks.clone(),
+            open: Mutex::default(),
+        }));
+        tokio::spawn(closing.clone().run_until_cancelled_owned(plans.clone().listen()));
+        tokio::spawn(closing.clone().run_until_cancelled_owned(plans.clone().poll()));
         plans
     }
 

@@ -16,7 +16,10 @@ use crate::{
         history,
         socket::{Peer, SocketId, wire::Submission},
     },
-    room::gate::{self, Access},
+    room::{
+        Editor,
+        gate::{self, Access},
+    },
 };
 
 pub struct Pending {
@@ -35,9 +38,9 @@ enum Outcome {
 
 impl Actor {
     pub(super) async fn catch_up(&mut self) -> Result<()> {
-        let database = self.plans.database.clone();
-        if database.run(async |connection| self.read(connection).await).await? {
-            database.transaction(async |connection| self.lock(connection).await).await?;
+        let plans = self.plans.clone();
+        if plans.database.run(async |connection| self.read(connection).await).await? {
+            plans.rooms.transaction(async |it, editor| self.lock(it, editor).await).await?;
         }
         Ok(())
     }
@@ -52,8 +55,8 @@ impl Actor {
         let outcomes = if self.changes_nothing(&mut pending).await? {
             self.merge(pending).await?
         } else {
-            let database = self.plans.database.clone();
-            database.transaction(async |connection| self.write(connection, pending).await).await?
+            let rooms = self.plans.rooms.clone();
+            rooms.transaction(async |it, editor| self.write(it, editor, pending).await).await?
         };
         for (socket, outcome) in outcomes {
             match outcome {
@@ -73,11 +76,11 @@ impl Actor {
         change: Change,
         reply: Reply<Option<RevisionNumber>>,
     ) -> Result<()> {
-        let (database, head) = (self.plans.database.clone(), self.replica.head);
+        let (rooms, head) = (self.plans.rooms.clone(), self.replica.head);
         let by_planner = matches!(change, Change::Turn { .. });
-        let attempt = database.transaction(async |connection| {
-            self.lock(connection).await?;
-            match change.make(connection, &mut self.replica, &self.access).await {
+        let attempt = rooms.transaction(async |connection, editor| {
+            self.lock(connection, editor).await?;
+            match change.make(connection, editor, &mut self.replica, &self.access).await {
                 // The document is as it was, so the actor goes on.
                 Err(Error::Refused(refusal)) => Ok(Err(refusal)),
                 made => made.map(Ok),
@@ -116,10 +119,10 @@ impl Actor {
     }
 
     /// How every transaction starts.
-    async fn lock(&mut self, connection: &mut PgConnection) -> Result<()> {
+    async fn lock(&mut self, connection: &mut PgConnection, editor: &mut Editor) -> Result<()> {
         gate::lock(connection, &self.replica.room).await?;
         if self.read(connection).await? {
-            history::end_burst(connection, &mut self.replica).await?;
+            history::end_burst(connection, editor, &mut self.replica).await?;
         }
         Ok(())
     }
@@ -127,9 +130,10 @@ impl Actor {
     async fn write(
         &mut self,
         connection: &mut PgConnection,
+        editor: &mut Editor,
         pending: Vec<Pending>,
     ) -> Result<Vec<(SocketId, Outcome)>> {
-        self.lock(connection).await?;
+        self.lock(connection, editor).await?;
         let outcomes = self.merge(pending).await?;
         let (mut updates, mut editors) = (Vec::new(), BTreeSet::new());
         for (_, outcome) in &outcomes {

@@ -8,23 +8,30 @@ pub mod seen;
 pub mod turns;
 
 pub use diff::{diff, unified};
-use planroom_protocol::{Handle, RevisionCause, RevisionNumber, RoomId};
+use planroom_protocol::{Handle, RevisionCause, RevisionNumber, RoomId, Topic};
 use sqlx::PgConnection;
 
 use super::replica::Replica;
-use crate::{error::Result, room::gate};
+use crate::{
+    error::Result,
+    room::{Editor, gate},
+};
 
 /// Names the plan as it is now, for something that must refer to exactly this text.
 ///
-/// Call it in a transaction. It takes the room's lock, and any later edit goes into a later
-/// revision. [`revisions::text`] gives the text.
-pub async fn pin(connection: &mut PgConnection, room: &RoomId) -> Result<RevisionNumber> {
+/// Call it in `Rooms::transaction`. It takes the room's lock, and any later edit goes into a
+/// later revision. [`revisions::text`] gives the text.
+pub async fn pin(
+    connection: &mut PgConnection,
+    editor: &mut Editor,
+    room: &RoomId,
+) -> Result<RevisionNumber> {
     gate::lock(connection, room).await?;
     if !editors(connection, room).await?.is_empty() {
         // The plan's actor may be waiting for this very lock, so this loads a copy of its own.
         let mut replica = Replica::new(room.clone());
         replica.catch_up(connection).await?;
-        end_burst(connection, &mut replica).await?;
+        end_burst(connection, editor, &mut replica).await?;
     }
     let latest = sqlx::query_scalar(
         "UPDATE plan_revisions SET pinned = true
@@ -36,16 +43,36 @@ pub async fn pin(connection: &mut PgConnection, room: &RoomId) -> Result<Revisio
 
 /// Makes a revision of what people have typed since the last one, if anything. The caller holds
 /// the room's lock, and has caught up under it.
-pub(super) async fn end_burst(connection: &mut PgConnection, replica: &mut Replica) -> Result<()> {
+pub(super) async fn end_burst(
+    connection: &mut PgConnection,
+    editor: &mut Editor,
+    replica: &mut Replica,
+) -> Result<()> {
     let authors = editors(connection, &replica.room).await?;
     if authors.is_empty() {
         return Ok(());
     }
     let text = replica.text().await?;
-    revisions::record(connection, &replica.room, &RevisionCause::Edit, &authors, text).await?;
+    let room = &replica.room;
+    revisions::record(connection, editor, room, &RevisionCause::Edit, &authors, text).await?;
     let forget = sqlx::query("UPDATE plans SET editors = '{}' WHERE room_id = $1");
-    forget.bind(&replica.room).execute(connection).await?;
+    forget.bind(room).execute(connection).await?;
     Ok(())
+}
+
+/// Tells the room's sockets that the history has changed, and its transcript why.
+pub(super) async fn tell(
+    connection: &mut PgConnection,
+    editor: &mut Editor,
+    room: &RoomId,
+    notice: Option<String>,
+) -> Result<()> {
+    let mut draft = editor.lock(connection, room).await?;
+    draft.signal(Topic::History);
+    if let Some(notice) = notice {
+        draft.announce(notice);
+    }
+    editor.write(connection, draft).await
 }
 
 /// Who has typed since the last revision.

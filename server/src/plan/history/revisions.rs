@@ -7,13 +7,14 @@ use planroom_protocol::{
 };
 use sqlx::{PgConnection, types::Json};
 
-use super::{diff, editors};
+use super::{diff, editors, tell};
 use crate::{
     error::Result,
     plan::{
         replica::aside,
         splice::{self, Splice},
     },
+    room::Editor,
 };
 
 /// One revision in this many holds its whole text, which bounds the rows that a read needs.
@@ -23,6 +24,7 @@ const WHOLE_EVERY: i64 = 64;
 /// The caller holds the room's lock, and has appended the edits.
 pub(in crate::plan) async fn record(
     connection: &mut PgConnection,
+    editor: &mut Editor,
     room: &RoomId,
     cause: &RevisionCause,
     authors: &[Handle],
@@ -61,8 +63,9 @@ pub(in crate::plan) async fn record(
     .bind(turn)
     .bind(whole)
     .bind(Json(splices))
-    .execute(connection)
+    .execute(&mut *connection)
     .await?;
+    tell(connection, editor, room, None).await?;
     Ok(Some(number))
 }
 
