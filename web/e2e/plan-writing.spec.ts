@@ -78,7 +78,11 @@ test("the keyboard alone formats, continues lists, enters tables and leaves", as
   await expectStored(alice, room, `## Goals\n\n| a |\n| - |\n| b |\n\n${list}`);
 
   await keyboard.press("ControlOrMeta+Home");
-  for (const key of ["Shift+Tab", "ArrowRight", "ArrowRight", "Enter"]) await keyboard.press(key);
+  for (const [index, key] of ["Shift+Tab", "ArrowRight", "ArrowRight"].entries()) {
+    await keyboard.press(key);
+    await expect(pane.getByRole("button", { name: `Heading ${index + 1}` })).toBeFocused();
+  }
+  await keyboard.press("Enter");
   await expect(editor).toBeFocused();
   await expect.poll(() => readPlan(alice, room)).toMatch(/^### Goals/);
 });
