@@ -8,6 +8,7 @@ import type {
   History,
   Owner,
   RoomInfo,
+  Topic,
   TurnState,
   Waiting,
 } from "../../protocol/generated";
@@ -24,6 +25,8 @@ export interface RoomState {
   readonly queue: readonly Waiting[];
   readonly owner: Owner | undefined;
   readonly online: readonly Handle[];
+  /** The `seq` at which each topic last changed. A history, after which any may have, is "all". */
+  readonly changed: Readonly<Partial<Record<Topic | "all", number>>>;
 }
 
 export const UNKNOWN_ROOM: RoomState = {
@@ -35,6 +38,7 @@ export const UNKNOWN_ROOM: RoomState = {
   queue: [],
   owner: undefined,
   online: [],
+  changed: {},
 };
 
 /** The room after `frame`, or "resync" when the frame builds on something that was missed. */
@@ -63,6 +67,8 @@ export function fold(room: RoomState, frame: Broadcast): RoomState | "resync" {
       return { ...room, owner: frame.owner, seq: frame.seq };
     case "room:info":
       return { ...room, info: frame.room, seq: frame.seq };
+    case "room:changed":
+      return { ...room, changed: { ...room.changed, [frame.topic]: frame.seq }, seq: frame.seq };
     case "presence:state":
       return { ...room, online: frame.online };
     default:
@@ -82,6 +88,7 @@ function withHistory(room: RoomState, history: History): RoomState {
     turn: history.turn,
     queue: history.queued,
     owner: history.owner,
+    changed: { all: history.seq },
   };
 }
 
