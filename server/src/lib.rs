@@ -17,5 +17,6 @@ pub mod plan;
 pub mod provider;
 pub mod room;
 pub mod secret;
+pub mod secret_key;
 pub mod settings;
 pub mod turn;

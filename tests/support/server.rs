@@ -78,6 +78,13 @@ impl Server {
         server
     }
 
+    /// Another process with the same variables and data directory. It is not running yet.
+    pub fn twin(&self) -> Self {
+        let mut twin = Self::new(&[]);
+        twin.env = self.env.clone();
+        twin
+    }
+
     /// Changes variables for the next start.
     pub fn set(&mut self, env: &[(&str, &str)]) {
         self.env.extend(env.iter().map(|&(name, value)| (name.into(), value.into())));

@@ -7,7 +7,7 @@ use super::{
     session::{self, Which},
     user,
 };
-use crate::{app::App, audit, error::Result};
+use crate::{app::App, audit, credential, error::Result};
 
 pub async fn change(
     app: &App,
@@ -15,8 +15,8 @@ pub async fn change(
     handle: &Handle,
     change: &UserChange,
 ) -> Result<User> {
-    app.database
-        .transaction(async |transaction| {
+    app.rooms
+        .transaction(async |transaction, editor| {
             lock_admins(transaction).await?;
             let before = user::get(transaction, handle).await?;
             let admin = change.admin.unwrap_or(before.admin);
@@ -40,7 +40,8 @@ pub async fn change(
                 audit::record(transaction, actor, action, None, &detail).await?;
             }
             if disabled {
-                session::end(transaction, handle, Which::AllBut(None)).await?;
+                session::end(transaction, editor, handle, Which::AllBut(None)).await?;
+                credential::suspend(transaction, editor, handle).await?;
             }
             Ok(User { admin, disabled, ..before })
         })

@@ -9,8 +9,9 @@ use ulid::Ulid;
 use super::user;
 use crate::{
     app::App,
-    audit,
+    audit, credential,
     error::Result,
+    room::Editor,
     secret::{Secret, hash_token, new_token},
 };
 
@@ -92,9 +93,9 @@ pub async fn list(
 
 /// Ends one of an account's sessions at its own request.
 pub async fn sign_out(app: &App, handle: &Handle, id: &TokenId) -> Result<()> {
-    app.database
-        .transaction(async |transaction| {
-            if end(transaction, handle, Which::One(id)).await? == 0 {
+    app.rooms
+        .transaction(async |transaction, editor| {
+            if end(transaction, editor, handle, Which::One(id)).await? == 0 {
                 return Err(Refusal::not_found("You have no such session.").into());
             }
             audit::record(transaction, Some(handle), "session.ended", None, "signed out").await
@@ -113,6 +114,7 @@ pub(super) enum Which<'a> {
 /// Returns how many there were.
 pub(super) async fn end(
     transaction: &mut PgConnection,
+    editor: &mut Editor,
     handle: &Handle,
     which: Which<'_>,
 ) -> Result<usize> {
@@ -129,6 +131,7 @@ pub(super) async fn end(
         Which::Expired => *expired,
     });
     let ids: Vec<TokenId> = ending.map(|(id, _)| id).collect();
+    credential::end_sign_in(transaction, editor, handle, &ids).await?;
     sqlx::query("DELETE FROM tokens WHERE id = ANY($1)").bind(&ids).execute(transaction).await?;
     Ok(ids.len())
 }

@@ -8,7 +8,14 @@ use super::{
     session::{self, Device, NewSession, Which},
     user,
 };
-use crate::{access::Caller, app::App, audit, database::Database, error::Result};
+use crate::{
+    access::Caller,
+    app::App,
+    audit,
+    database::Database,
+    error::Result,
+    room::{Editor, Rooms},
+};
 
 /// An unknown handle and a wrong password get the same answer, after the same work.
 pub async fn with_password(
@@ -47,12 +54,12 @@ pub async fn change_password(app: &App, caller: &Caller, change: &PasswordChange
         return Err(wrong().into());
     }
     let hash = password::hash(&change.password).await?;
-    app.database
-        .transaction(async |transaction| {
+    app.rooms
+        .transaction(async |transaction, editor| {
             if user::lock(transaction, handle).await?.password_hash != stored {
                 return Err(wrong().into());
             }
-            store(transaction, handle, &hash, caller.session()).await?;
+            store(transaction, editor, handle, &hash, caller.session()).await?;
             let detail = format!("@{handle}");
             audit::record(transaction, Some(handle), "password.changed", None, &detail).await
         })
@@ -60,11 +67,11 @@ pub async fn change_password(app: &App, caller: &Caller, change: &PasswordChange
 }
 
 /// The operator's way back in. It ends every session, and leaves a disabled account disabled.
-pub async fn reset_password(database: &Database, handle: &Handle, password: &str) -> Result<User> {
+pub async fn reset_password(rooms: &Rooms, handle: &Handle, password: &str) -> Result<User> {
     let hash = password::hash(password).await?;
-    database
-        .transaction(async |transaction| {
-            store(transaction, handle, &hash, None).await?;
+    rooms
+        .transaction(async |transaction, editor| {
+            store(transaction, editor, handle, &hash, None).await?;
             audit::record(transaction, None, "password.reset", None, &format!("@{handle}")).await?;
             user::get(transaction, handle).await
         })
@@ -73,11 +80,12 @@ pub async fn reset_password(database: &Database, handle: &Handle, password: &str
 
 async fn store(
     transaction: &mut PgConnection,
+    editor: &mut Editor,
     handle: &Handle,
     hash: &PasswordHash,
     kept: Option<&TokenId>,
 ) -> Result<()> {
-    session::end(transaction, handle, Which::AllBut(kept)).await?;
+    session::end(transaction, editor, handle, Which::AllBut(kept)).await?;
     let query = sqlx::query("UPDATE users SET password_hash = $2 WHERE handle = $1");
     query.bind(handle).bind(hash).execute(transaction).await?;
     Ok(())

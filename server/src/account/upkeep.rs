@@ -47,9 +47,9 @@ async fn end_expired_sessions(app: App) -> Result<()> {
     let handles: Vec<Handle> =
         app.database.run(async |connection| Ok(query.fetch_all(connection).await?)).await?;
     for handle in handles {
-        app.database
-            .transaction(async |transaction| {
-                session::end(transaction, &handle, Which::Expired).await
+        app.rooms
+            .transaction(async |transaction, editor| {
+                session::end(transaction, editor, &handle, Which::Expired).await
             })
             .await?;
     }

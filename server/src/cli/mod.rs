@@ -1,10 +1,13 @@
 //! The command line, and the life of the process behind it.
 
+mod key;
 mod model;
 mod options;
+mod reset_password;
 mod serve;
 mod shutdown;
 mod telemetry;
+mod visit;
 
 use std::{env, process::ExitCode, time::Duration};
 
@@ -28,7 +31,13 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Run the server (the default)
-    Serve(ServeOptions),
+    Serve(Box<ServeOptions>),
+    /// Give an account a new password, and end its sessions
+    ResetPassword(reset_password::ResetOptions),
+    /// Encrypt every stored secret with a new secret key
+    RotateKey(key::RotateOptions),
+    /// After the secret key is lost for good: delete what it encrypted, and use the present one
+    ForgetSecrets(key::ForgetOptions),
 }
 
 pub fn main() -> ExitCode {
@@ -37,7 +46,7 @@ pub fn main() -> ExitCode {
         .mut_subcommands(|command| command.mut_args(ignore_empty_variable))
         .get_matches();
     let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
-    match run(arguments.command.unwrap_or(Command::Serve(arguments.serve))) {
+    match run(arguments.command.unwrap_or(Command::Serve(Box::new(arguments.serve)))) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             eprintln!("error: {error:#}");
@@ -50,7 +59,10 @@ fn run(command: Command) -> anyhow::Result<()> {
     install_tls();
     let runtime = tokio::runtime::Runtime::new()?;
     let outcome = match command {
-        Command::Serve(options) => runtime.block_on(serve::run(options)),
+        Command::Serve(options) => runtime.block_on(serve::run(*options)),
+        Command::ResetPassword(options) => runtime.block_on(reset_password::run(options)),
+        Command::RotateKey(options) => runtime.block_on(key::rotate(options)),
+        Command::ForgetSecrets(options) => runtime.block_on(key::forget(options)),
     };
     runtime.shutdown_timeout(EXIT_DEADLINE);
     outcome

@@ -9,26 +9,12 @@ use crate::{secret::Secret, settings::Settings};
 #[derive(Args)]
 pub struct ServeOptions {
     #[command(flatten)]
-    pub settings: Settings,
-
-    /// Where the embedded database and the generated key lie [default: the platform's place]
-    #[arg(long, env = "PLANROOM_DATA_DIR", value_name = "PATH")]
-    pub data_dir: Option<PathBuf>,
-
-    /// A Postgres, 15 or later [default: a private one in the data directory]
-    #[arg(long, env = "DATABASE_URL", value_name = "URL")]
-    #[arg(hide_env_values = true, value_parser = secret)]
-    pub database_url: Option<Secret>,
+    pub storage: StorageOptions,
 
     /// The most connections to Postgres at once, besides one for the bus
     #[arg(long, env = "PLANROOM_DATABASE_CONNECTIONS", value_name = "COUNT")]
     #[arg(default_value_t = 16, value_parser = value_parser!(u16).range(2..))]
     pub database_connections: u16,
-
-    /// 64 hex digits that encrypt stored credentials [default: made once, in the data directory]
-    #[arg(long, env = "PLANROOM_SECRET_KEY", value_name = "KEY")]
-    #[arg(hide_env_values = true, value_parser = secret)]
-    pub secret_key: Option<Secret>,
 
     /// NATS servers that carry news between Planroom servers [default: Postgres carries it]
     #[arg(long, env = "PLANROOM_NATS_URL", value_name = "URL")]
@@ -41,6 +27,28 @@ pub struct ServeOptions {
 
     #[command(flatten)]
     pub model: ModelOptions,
+
+    // Last, because its headings in the help run on over whatever follows.
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+/// Where the data is. Every command takes these.
+#[derive(Args)]
+pub struct StorageOptions {
+    /// Where the embedded database and the generated key lie [default: the platform's place]
+    #[arg(long, env = "PLANROOM_DATA_DIR", value_name = "PATH")]
+    pub data_dir: Option<PathBuf>,
+
+    /// A Postgres, 15 or later [default: a private one in the data directory]
+    #[arg(long, env = "DATABASE_URL", value_name = "URL")]
+    #[arg(hide_env_values = true, value_parser = secret)]
+    pub database_url: Option<Secret>,
+
+    /// 64 hex digits that encrypt stored credentials [default: made once, in the data directory]
+    #[arg(long, env = "PLANROOM_SECRET_KEY", value_name = "KEY")]
+    #[arg(hide_env_values = true, value_parser = secret)]
+    pub secret_key: Option<Secret>,
 }
 
 /// A model to connect at start, without a browser.
@@ -66,6 +74,6 @@ pub struct ModelOptions {
 }
 
 /// Secrets are checked later, because clap prints a value that it refuses.
-fn secret(text: &str) -> Result<Secret, Infallible> {
+pub(super) fn secret(text: &str) -> Result<Secret, Infallible> {
     Ok(Secret::new(text))
 }

@@ -6,14 +6,16 @@ use std::{
     time::Duration,
 };
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use axum::{Extension, serve::ListenerExt};
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use sqlx::postgres::PgConnectOptions;
 use tokio::net::TcpListener;
 
 use super::{
-    ServeOptions, model,
+    ServeOptions,
+    key::Key,
+    model,
     shutdown::{self, Signals},
     telemetry,
 };
@@ -22,13 +24,9 @@ use crate::{
     api,
     app::{App, Settings},
     cluster::{Bus, NatsAddress},
-    database::{
-        self, Database,
-        directory::{DataDirectory, parse_key},
-        embedded::Embedded,
-        installation,
-    },
-    secret::{Secret, Vault},
+    database::{self, Database, directory::DataDirectory, embedded::Embedded},
+    secret::Secret,
+    secret_key,
     turn::Turns,
 };
 
@@ -46,14 +44,20 @@ pub async fn run(options: ServeOptions) -> anyhow::Result<()> {
         started = start(options, &mut embedded) => started.map(Some),
         () = signals.next() => Ok(None),
     };
+    let mut outcome = Ok(());
     if let Ok(Some((app, turns))) = &started {
-        signals.next().await;
+        tokio::select! {
+            () = signals.next() => {}
+            () = secret_key::replaced(&app.database, &app.vault) => {
+                outcome = Err(anyhow!("the secret key was changed: start again with the new one"));
+            }
+        }
         shutdown::run(app, &mut signals, turns.drain(grace)).await;
     }
     if let Some(embedded) = embedded {
         embedded.stop().await;
     }
-    started.map(drop)
+    started.and(outcome)
 }
 
 /// What is quick to check comes first. `embedded` is the caller's to stop, whatever fails after.
@@ -62,16 +66,17 @@ async fn start(
     embedded: &mut Option<Embedded>,
 ) -> anyhow::Result<(App, Turns)> {
     let metrics = telemetry::start_metrics()?;
-    let outside = options.database_url.as_ref().map(|url| database::parse_url(url.expose()));
+    let outside =
+        options.storage.database_url.as_ref().map(|url| database::parse_url(url.expose()));
     let outside = outside.transpose()?;
     let nats = options.nats_url.as_ref().map(|url| NatsAddress::parse(url.expose())).transpose()?;
     let listener = bind(options.settings.listen).await?;
-    let key = secret_key(&options)?;
+    let key = Key::read(&options.storage)?;
 
     let address: PgConnectOptions = match outside {
         Some(address) => address,
         None => {
-            let directory = DataDirectory::open(options.data_dir.as_deref())?;
+            let directory = DataDirectory::open(options.storage.data_dir.as_deref())?;
             let place = directory.path().to_owned();
             let address = embedded.insert(Embedded::start(directory).await?).options();
             tracing::info!("the data is in {}", place.display());
@@ -79,7 +84,7 @@ async fn start(
         }
     };
     let database = Database::connect(address, options.database_connections.into()).await?;
-    installation::record_key(&database, &key).await?;
+    let vault = key.unlock(&database).await?;
     let bus = match nats {
         Some(nats) => Bus::over_nats(nats, &database).await?,
         None if embedded.is_some() => Bus::alone(),
@@ -109,14 +114,6 @@ async fn bind(address: SocketAddr) -> anyhow::Result<TcpListener> {
         ),
         _ => anyhow!("cannot listen on {address}: {error}"),
     })
-}
-
-fn secret_key(options: &ServeOptions) -> anyhow::Result<[u8; 32]> {
-    match &options.secret_key {
-        Some(key) => parse_key(key.expose())
-            .context("PLANROOM_SECRET_KEY must be 64 hex digits: `openssl rand -hex 32` makes one"),
-        None => DataDirectory::open(options.data_dir.as_deref())?.secret_key(),
-    }
 }
 
 /// The port stays open through the drain, so that a load balancer can read `/readyz`.

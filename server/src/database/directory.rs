@@ -11,6 +11,8 @@ use anyhow::{Context, bail};
 
 /// Postgres will not run as root, and no other user can enter root's home.
 const ROOT_DEFAULT: &str = "/var/lib/planroom";
+const KEY: &str = "secret.key";
+const NEXT_KEY: &str = "secret.key.next";
 
 pub struct DataDirectory {
     path: PathBuf,
@@ -78,7 +80,31 @@ impl DataDirectory {
 
     /// The key that encrypts stored credentials. The first call makes it.
     pub fn secret_key(&self) -> anyhow::Result<[u8; 32]> {
-        let path = self.path.join("secret.key");
+        self.key_in(KEY)
+    }
+
+    /// The key that a rotation moves to. The first call makes it.
+    pub fn next_key(&self) -> anyhow::Result<[u8; 32]> {
+        self.key_in(NEXT_KEY)
+    }
+
+    /// The next key, if a rotation has left one.
+    pub fn pending_key(&self) -> anyhow::Result<Option<[u8; 32]>> {
+        self.path.join(NEXT_KEY).exists().then(|| self.next_key()).transpose()
+    }
+
+    /// Makes the next key the secret key, unless another process just has.
+    pub fn adopt_next_key(&self) -> anyhow::Result<()> {
+        match fs::rename(self.path.join(NEXT_KEY), self.path.join(KEY)) {
+            Err(error) if error.kind() != io::ErrorKind::NotFound => {
+                Err(error).with_context(|| format!("cannot rename {NEXT_KEY} to {KEY}"))
+            }
+            _ => Ok(self.sync()?),
+        }
+    }
+
+    fn key_in(&self, name: &str) -> anyhow::Result<[u8; 32]> {
+        let path = self.path.join(name);
         if !path.exists() {
             self.generate_key(&path).with_context(|| format!("cannot make {}", path.display()))?;
         }

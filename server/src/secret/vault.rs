@@ -5,12 +5,14 @@ use chacha20poly1305::{
     KeyInit, XChaCha20Poly1305,
     aead::{Aead, Payload},
 };
+use sha2::{Digest, Sha256};
 
 use super::Secret;
 
+const ID_BYTES: usize = 8;
 const NONCE_BYTES: usize = 24;
 
-/// A random nonce, then the XChaCha20-Poly1305 ciphertext.
+/// The key's id, a random nonce, then the XChaCha20-Poly1305 ciphertext.
 #[derive(Clone, sqlx::Type)]
 #[sqlx(transparent, no_pg_array)]
 pub struct Sealed(Vec<u8>);
@@ -18,11 +20,18 @@ pub struct Sealed(Vec<u8>);
 #[derive(Clone)]
 pub struct Vault {
     cipher: XChaCha20Poly1305,
+    id: Vec<u8>,
 }
 
 impl Vault {
     pub fn new(key: [u8; 32]) -> Self {
-        Self { cipher: XChaCha20Poly1305::new(&key.into()) }
+        let digest = Sha256::new_with_prefix("key id").chain_update(key).finalize();
+        Self { cipher: XChaCha20Poly1305::new(&key.into()), id: digest[..ID_BYTES].to_vec() }
+    }
+
+    /// Tells this key from others, and reveals nothing of it.
+    pub fn id(&self) -> &[u8] {
+        &self.id
     }
 
     /// `place` names the row that will hold it: copied into another row, it does not open.
@@ -33,12 +42,13 @@ impl Vault {
             .cipher
             .encrypt(&nonce.into(), payload)
             .map_err(|_| anyhow!("the secret of {place} could not be encrypted"))?;
-        Ok(Sealed([&nonce[..], &ciphertext].concat()))
+        Ok(Sealed([self.id(), &nonce, &ciphertext].concat()))
     }
 
     pub fn open(&self, sealed: &Sealed, place: &str) -> anyhow::Result<Secret> {
         let open = || {
-            let (nonce, msg) = sealed.0.split_first_chunk::<NONCE_BYTES>()?;
+            let (nonce, msg) =
+                sealed.0.strip_prefix(self.id())?.split_first_chunk::<NONCE_BYTES>()?;
             let payload = Payload { msg, aad: place.as_bytes() };
             String::from_utf8(self.cipher.decrypt(&(*nonce).into(), payload).ok()?).ok()
         };

@@ -1,6 +1,5 @@
 //! Signing in with GitHub, and the rules that hold for any outside identity.
 
-use planroom::secret::hash_token;
 use serde_json::{Value, json};
 
 use super::{
@@ -54,8 +53,8 @@ impl Scene {
 #[tokio::test]
 async fn a_sign_in_can_end_on_another_server_but_only_once_and_in_its_own_browser() {
     let scene = Scene::new(&[ACME]).await;
-    let second =
-        Server::start_on(&scene.database, &[&scene.github.env()[..], &[ACME]].concat()).await;
+    let mut second = scene.server.twin();
+    second.restart().await;
     let mut browser = Browser::new(&scene.server);
     let offered = browser.get("/instance").await["signIn"].take();
     assert_eq!(offered, json!([{ "method": "github", "label": "GitHub" }]));
@@ -98,7 +97,7 @@ async fn the_allow_lists_are_checked_at_every_sign_in() {
 async fn without_an_allow_list_a_newcomer_needs_a_live_invite() {
     let scene = Scene::new(&[]).await;
     let alice = scene.server.add_user("alice").await;
-    let token = invite(&scene, &alice).await;
+    let token = invite(&scene.server, &alice).await;
     let mut bob = Browser::new(&scene.server);
     for body in [json!({}), json!({ "invite": "a guess" })] {
         assert_refused(&scene.go(&mut bob, member(2, "bob"), body).await, "invite");
@@ -112,14 +111,12 @@ async fn without_an_allow_list_a_newcomer_needs_a_live_invite() {
     assert_eq!(scene.handle_of(member(2, "bob")).await, "bob");
 }
 
-async fn invite(scene: &Scene, _inviter: &str) -> String {
-    execute(&scene.database, "INSERT INTO rooms (id, title, created_by) VALUES ('r', 't', 'alice'); INSERT INTO members VALUES ('r', 'alice', 'admin')").await;
-    sqlx::query("INSERT INTO invites VALUES ('i', $1, 'r', 'editor', 'alice', unix_now() + 999)")
-        .bind(hash_token("tok"))
-        .execute(&mut scene.database.connect().await)
-        .await
-        .unwrap();
-    "tok".into()
+/// Makes a room, and returns the token of an invite to it.
+async fn invite(server: &Server, inviter: &str) -> String {
+    let room = server.call(inviter, "POST", "/rooms", json!({ "title": "Launch" })).await;
+    let path = format!("/rooms/{}/invites", room["id"].as_str().unwrap());
+    let invite = server.call(inviter, "POST", &path, json!({ "role": "editor" })).await;
+    invite["token"].as_str().unwrap().to_owned()
 }
 
 #[tokio::test]

@@ -1,8 +1,10 @@
 //! Accounts, and every way to sign in to one.
 
 mod browser;
+mod commands;
 mod fake_github;
 mod github;
+mod grants;
 mod guards;
 mod oidc;
 mod passwords;

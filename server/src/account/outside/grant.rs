@@ -2,16 +2,17 @@
 
 use std::time::Duration;
 
-use planroom_protocol::{Handle, TokenId};
+use planroom_protocol::{Handle, Timestamp, TokenId, limits};
 use sqlx::PgConnection;
 
 use super::github::GitHub;
 use crate::{
     account::session::{self, Which},
     app::App,
-    audit,
+    audit, clock, credential,
     error::{Error, Result},
-    secret::{Sealed, Secret},
+    room::Editor,
+    secret::{Sealed, Secret, Vault},
 };
 
 /// A token is refreshed this long before it expires, which leaves time for several tries.
@@ -29,20 +30,30 @@ pub struct Grant {
     pub lifetime: Option<i64>,
 }
 
+impl Grant {
+    /// A token that never expires still ends with its session.
+    fn expires_at(&self) -> Timestamp {
+        clock::now() + self.lifetime.unwrap_or(i64::MAX).min(limits::SESSION_SECONDS)
+    }
+}
+
 /// What a session's refresh token is sealed for.
-pub fn place(session: &str) -> String {
+pub fn place(session: &TokenId) -> String {
     format!("sign-in {session}")
 }
 
 pub(super) async fn store(
     transaction: &mut PgConnection,
-    app: &App,
+    editor: &mut Editor,
+    vault: &Vault,
     handle: &Handle,
     session: &TokenId,
     grant: &Grant,
 ) -> Result<()> {
-    let _ = handle;
-    schedule(transaction, app, session, grant).await
+    let (token, expires_at) = (&grant.access_token, grant.expires_at());
+    credential::store_from_sign_in(transaction, editor, vault, handle, session, token, expires_at)
+        .await?;
+    schedule(transaction, vault, session, grant).await
 }
 
 /// Refreshes each token that is due. A refresh token works once, so a server claims it first.
@@ -51,7 +62,7 @@ pub async fn refresh_due(app: App) -> Result<()> {
     while !app.draining.is_cancelled()
         && let Some((session, sealed)) = claim(&app).await?
     {
-        let grant = github.refresh(&app.vault.open(&sealed, &place(session.as_str()))?).await?;
+        let grant = github.refresh(&app.vault.open(&sealed, &place(&session))?).await?;
         // The old tokens are dead now, so the new ones are worth waiting out a short outage.
         let mut tries = 1;
         while let Err(error) = settle(&app, &session, grant.as_ref()).await {
@@ -78,22 +89,33 @@ async fn claim(app: &App) -> Result<Option<(TokenId, Sealed)>> {
 
 /// Stores the new tokens, or ends a sign-in that GitHub no longer honours.
 async fn settle(app: &App, session: &TokenId, grant: Option<&Grant>) -> Result<()> {
-    app.database
-        .transaction(async |transaction| {
+    app.rooms
+        .transaction(async |transaction, editor| {
             let Some(handle) = session::lock(transaction, session).await? else { return Ok(()) };
             let Some(grant) = grant else {
-                session::end(transaction, &handle, Which::One(session)).await?;
+                session::end(transaction, editor, &handle, Which::One(session)).await?;
                 let detail = format!("GitHub no longer honours a sign-in of @{handle}");
                 return audit::record(transaction, None, "session.ended", None, &detail).await;
             };
-            schedule(transaction, app, session, grant).await
+            let (vault, token, until) = (&app.vault, &grant.access_token, grant.expires_at());
+            credential::refresh_from_sign_in(
+                transaction,
+                editor,
+                vault,
+                &handle,
+                session,
+                token,
+                until,
+            )
+            .await?;
+            schedule(transaction, vault, session, grant).await
         })
         .await
 }
 
 async fn schedule(
     transaction: &mut PgConnection,
-    app: &App,
+    vault: &Vault,
     session: &TokenId,
     grant: &Grant,
 ) -> Result<()> {
@@ -104,7 +126,7 @@ async fn schedule(
              ON CONFLICT (session_id) DO UPDATE SET secret = $2, refresh_at = excluded.refresh_at",
         )
         .bind(session)
-        .bind(app.vault.seal(token, &place(session.as_str()))?)
+        .bind(vault.seal(token, &place(session))?)
         .bind((lifetime - EARLY_SECONDS).max(lifetime / 2).max(1)),
         _ => sqlx::query("DELETE FROM github_grants WHERE session_id = $1").bind(session),
     };

@@ -98,7 +98,7 @@ pub async fn finish(
             (github.identify(&grant.access_token).await?, Some(grant))
         }
     };
-    let session = app.database.transaction(async |transaction| {
+    let session = app.rooms.transaction(async |transaction, editor| {
         let (handle, id, session) = match &flow.link {
             Some(id) => (identity::link(transaction, &profile, id).await?, id.clone(), None),
             None => {
@@ -108,7 +108,7 @@ pub async fn finish(
             }
         };
         if let Some(grant) = &grant {
-            grant::store(transaction, app, &handle, &id, grant).await?;
+            grant::store(transaction, editor, &app.vault, &handle, &id, grant).await?;
         }
         Ok(session)
     });

@@ -6,14 +6,14 @@ mod postmaster;
 mod socket;
 mod storage;
 
-use std::{fs::File, time::Duration};
+use std::{fs::File, path::Path, time::Duration};
 
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use tokio::{sync::oneshot, task::JoinHandle, time::sleep};
 
 use self::{
     postmaster::{Launcher, Postmaster},
-    storage::Storage,
+    storage::{PidFile, Storage},
 };
 use super::directory::DataDirectory;
 
@@ -43,15 +43,21 @@ impl Embedded {
         let lock = directory.lock()?;
         let launcher = Launcher::new(Storage::open(directory).await?, port, settings)?;
         let postmaster = launcher.launch().await?;
-        let options = PgConnectOptions::new_without_pgpass()
-            .socket(launcher.socket_directory())
-            .port(port)
-            .ssl_mode(PgSslMode::Disable)
-            .username(storage::SUPERUSER)
-            .database("postgres");
+        let options = address(launcher.socket_directory(), port);
         let (stop, stopped) = oneshot::channel();
         let supervisor = tokio::spawn(supervise(launcher, postmaster, stopped, lock));
         Ok(Self { options, stop, supervisor })
+    }
+
+    pub fn exists(directory: &DataDirectory) -> bool {
+        directory.path().join(storage::FOLDER).exists()
+    }
+
+    /// The way to the database of a server that is running in `directory`.
+    pub fn find_running(directory: &DataDirectory) -> Option<PgConnectOptions> {
+        let path = directory.path().join(storage::FOLDER);
+        let file = PidFile::read(&path).filter(|file| file.directory == path && file.answers())?;
+        Some(address(&file.socket_directory, file.port))
     }
 
     pub fn options(&self) -> PgConnectOptions {
@@ -63,6 +69,15 @@ impl Embedded {
         drop(self.stop);
         let _ = self.supervisor.await;
     }
+}
+
+fn address(socket_directory: &Path, port: u16) -> PgConnectOptions {
+    PgConnectOptions::new_without_pgpass()
+        .socket(socket_directory)
+        .port(port)
+        .ssl_mode(PgSslMode::Disable)
+        .username(storage::SUPERUSER)
+        .database("postgres")
 }
 
 async fn supervise(

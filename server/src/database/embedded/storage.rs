@@ -18,6 +18,7 @@ use super::{binaries, owner::Owner, socket};
 use crate::database::{directory::DataDirectory, migrate::OLDEST_POSTGRES};
 
 pub const SUPERUSER: &str = "planroom";
+pub const FOLDER: &str = "postgres";
 /// Bytewise order never changes with the system's libraries. Letter case follows Unicode.
 const CHARACTER_TYPES: &str = if cfg!(target_os = "macos") { "UTF-8" } else { "C.UTF-8" };
 const LEFTOVER_DEADLINE: Duration = Duration::from_secs(60);
@@ -36,14 +37,14 @@ pub struct Storage {
 pub struct PidFile {
     pub pid: Pid,
     pub ready: bool,
-    directory: PathBuf,
-    socket_directory: PathBuf,
-    port: u16,
+    pub directory: PathBuf,
+    pub socket_directory: PathBuf,
+    pub port: u16,
 }
 
 impl Storage {
     pub async fn open(data: DataDirectory) -> anyhow::Result<Self> {
-        let path = data.path().join("postgres");
+        let path = data.path().join(FOLDER);
         let owner = Owner::choose(&path)?;
         owner.admit(data.path()).await?;
         let binaries = choose_binaries(&path, &owner).await?;
@@ -67,15 +68,7 @@ impl Storage {
     }
 
     pub fn pid_file(&self) -> Option<PidFile> {
-        let text = fs::read_to_string(self.path.join("postmaster.pid")).ok()?;
-        let line = |index| text.lines().nth(index).map(str::trim);
-        Some(PidFile {
-            pid: Pid::from_raw(line(0)?.parse().ok().filter(|pid| *pid > 1)?),
-            directory: line(1)?.into(),
-            port: line(3)?.parse().ok()?,
-            socket_directory: line(4)?.into(),
-            ready: line(7) == Some("ready"),
-        })
+        PidFile::read(&self.path)
     }
 
     async fn stop_leftover(&self) -> anyhow::Result<File> {
@@ -129,7 +122,19 @@ impl Storage {
 }
 
 impl PidFile {
-    fn answers(&self) -> bool {
+    pub fn read(database: &Path) -> Option<Self> {
+        let text = fs::read_to_string(database.join("postmaster.pid")).ok()?;
+        let line = |index| text.lines().nth(index).map(str::trim);
+        Some(Self {
+            pid: Pid::from_raw(line(0)?.parse().ok().filter(|pid| *pid > 1)?),
+            directory: line(1)?.into(),
+            port: line(3)?.parse().ok()?,
+            socket_directory: line(4)?.into(),
+            ready: line(7) == Some("ready"),
+        })
+    }
+
+    pub fn answers(&self) -> bool {
         UnixStream::connect(socket::path(&self.socket_directory, self.port)).is_ok()
     }
 }

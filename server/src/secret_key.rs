@@ -1,0 +1,129 @@
+//! Which secret key a database goes with, and moving the database to another.
+
+use std::time::Duration;
+
+use planroom_protocol::{Handle, ProviderName, TokenId};
+use sqlx::{Connection, PgConnection};
+
+use crate::{
+    account::outside::grant,
+    audit, credential,
+    database::Database,
+    error::Result,
+    provider,
+    room::Rooms,
+    secret::{Sealed, Vault},
+};
+
+const WATCH_PAUSE: Duration = Duration::from_secs(2);
+
+/// Keeps out every writer of a sealed value. Those that wait meet the new key's id afterwards.
+const LOCK_SEALED: &str = "SET LOCAL lock_timeout = '20s';
+    LOCK secret_key, providers, credentials, github_grants IN EXCLUSIVE MODE";
+
+/// Whether `vault` has this database's key. A new database takes the first key that asks.
+pub async fn fits(database: &Database, vault: &Vault) -> Result<bool> {
+    let adopt = sqlx::query("INSERT INTO secret_key (id) VALUES ($1) ON CONFLICT DO NOTHING");
+    database
+        .run(async |connection| {
+            adopt.bind(vault.id()).execute(&mut *connection).await?;
+            is_current(connection, vault).await
+        })
+        .await
+}
+
+/// Resolves once the database has moved on to another key.
+pub async fn replaced(database: &Database, vault: &Vault) {
+    loop {
+        tokio::time::sleep(WATCH_PAUSE).await;
+        if let Ok(false) =
+            database.run(async |connection| is_current(connection, vault).await).await
+        {
+            return;
+        }
+    }
+}
+
+/// Seals every secret again, in one transaction, and returns how many there are.
+pub async fn rotate(database: &Database, old: &Vault, new: &Vault) -> anyhow::Result<usize> {
+    // Its own connection, because the pool's deadlines are too short for many rows.
+    let mut connection = PgConnection::connect_with(database.options()).await?;
+    let mut transaction = connection.begin().await?;
+    sqlx::raw_sql(LOCK_SEALED).execute(&mut *transaction).await?;
+    anyhow::ensure!(is_current(&mut transaction, old).await?, "the key has just been changed");
+    adopt(&mut transaction, new).await?;
+    let reseal = |sealed: &Sealed, place: String| new.seal(&old.open(sealed, &place)?, &place);
+
+    let query = "SELECT name, secret FROM providers WHERE secret IS NOT NULL";
+    let providers: Vec<(ProviderName, Sealed)> =
+        sqlx::query_as(query).fetch_all(&mut *transaction).await?;
+    for (name, sealed) in &providers {
+        let query = sqlx::query("UPDATE providers SET secret = $2 WHERE name = $1").bind(name);
+        query.bind(reseal(sealed, provider::place(name))?).execute(&mut *transaction).await?;
+    }
+
+    let query = "SELECT handle, provider, secret FROM credentials";
+    let credentials: Vec<(Handle, ProviderName, Sealed)> =
+        sqlx::query_as(query).fetch_all(&mut *transaction).await?;
+    for (handle, provider, sealed) in &credentials {
+        sqlx::query("UPDATE credentials SET secret = $3 WHERE handle = $1 AND provider = $2")
+            .bind(handle)
+            .bind(provider)
+            .bind(reseal(sealed, credential::place(handle, provider))?)
+            .execute(&mut *transaction)
+            .await?;
+    }
+
+    let query = "SELECT session_id, secret FROM github_grants";
+    let grants: Vec<(TokenId, Sealed)> = sqlx::query_as(query).fetch_all(&mut *transaction).await?;
+    for (session, sealed) in &grants {
+        sqlx::query("UPDATE github_grants SET secret = $2 WHERE session_id = $1")
+            .bind(session)
+            .bind(reseal(sealed, grant::place(session))?)
+            .execute(&mut *transaction)
+            .await?;
+    }
+
+    let count = providers.len() + credentials.len() + grants.len();
+    audit::record(&mut transaction, None, "key.rotated", None, &format!("{count} secrets")).await?;
+    transaction.commit().await?;
+    Ok(count)
+}
+
+/// Deletes what a lost key sealed, and moves to `new`. If it is cut short, it can be run again.
+pub async fn forget(database: &Database, rooms: &Rooms, new: &Vault) -> Result<()> {
+    let query = sqlx::query_as("SELECT handle, provider FROM credentials");
+    let credentials: Vec<(Handle, ProviderName)> =
+        database.run(async |connection| Ok(query.fetch_all(connection).await?)).await?;
+    // One by one, because each is a withdrawal that ends loans and tells their rooms.
+    for (handle, provider) in &credentials {
+        rooms
+            .transaction(async |transaction, editor| {
+                credential::delete(transaction, editor, handle, provider).await
+            })
+            .await?;
+    }
+    database
+        .transaction(async |transaction| {
+            sqlx::raw_sql(LOCK_SEALED).execute(&mut *transaction).await?;
+            sqlx::raw_sql(
+                "DELETE FROM github_grants;
+                 UPDATE providers SET secret = NULL, revision = DEFAULT WHERE secret IS NOT NULL",
+            )
+            .execute(&mut *transaction)
+            .await?;
+            adopt(transaction, new).await?;
+            audit::record(transaction, None, "key.replaced", None, "all secrets deleted").await
+        })
+        .await
+}
+
+async fn is_current(connection: &mut PgConnection, vault: &Vault) -> Result<bool> {
+    let query = sqlx::query_scalar("SELECT id = $1 FROM secret_key").bind(vault.id());
+    Ok(query.fetch_one(connection).await?)
+}
+
+async fn adopt(transaction: &mut PgConnection, vault: &Vault) -> Result<()> {
+    sqlx::query("UPDATE secret_key SET id = $1").bind(vault.id()).execute(transaction).await?;
+    Ok(())
+}
