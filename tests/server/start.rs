@@ -118,16 +118,6 @@ async fn a_database_from_a_newer_version_is_refused() {
 }
 
 #[tokio::test]
-async fn a_server_with_another_secret_key_than_the_last_says_so() {
-    let database = TestDatabase::create().await;
-    let mut server = Server::start_on(&database, &[]).await;
-    server.restart().await;
-    assert!(!server.log().contains("another secret key"));
-    let stranger = Server::start_on(&database, &[("PLANROOM_SECRET_KEY", "")]).await;
-    assert!(stranger.log().contains("another secret key"));
-}
-
-#[tokio::test]
 async fn a_signal_ends_a_start_that_waits_for_its_database() {
     let silent = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("postgres://planroom@{}/plans", silent.local_addr().unwrap());

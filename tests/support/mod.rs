@@ -3,8 +3,8 @@
 // Several binaries share this, and none uses all of it.
 #![allow(dead_code)]
 
-pub mod daemon;
 pub mod client;
+pub mod daemon;
 pub mod model;
 pub mod postgres;
 pub mod proxy;

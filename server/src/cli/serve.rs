@@ -91,7 +91,7 @@ async fn start(
         None => Bus::over_postgres(&database).await,
     };
     let settings = Settings { listen: listener.local_addr()?, ..options.settings };
-    let (app, started) = App::new(database, Vault::new(key), bus, settings);
+    let (app, started) = App::new(database, vault, bus, settings);
     model::connect(&app, options.model).await?;
     let turns = Turns::start(&app, started);
 
