@@ -5,6 +5,7 @@ mod support;
 
 mod account;
 mod bus;
+mod cluster;
 mod database;
 mod embedded;
 mod endpoints;

@@ -22,7 +22,11 @@ pub type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
 
 /// Opens a socket at a path under `/api/v1`. A refusal is its HTTP status.
 pub async fn open_socket(server: &Server, token: &str, path: &str) -> Result<Socket, u16> {
-    let url = format!("ws://127.0.0.1:{}/api/v1{path}", server.port());
+    open_socket_at(server.port(), token, path).await
+}
+
+pub async fn open_socket_at(port: u16, token: &str, path: &str) -> Result<Socket, u16> {
+    let url = format!("ws://127.0.0.1:{port}/api/v1{path}");
     let mut request = url.into_client_request().unwrap();
     request.headers_mut().insert("authorization", format!("Bearer {token}").parse().unwrap());
     match within("the upgrade", connect_async(request)).await {
@@ -52,18 +56,27 @@ pub struct Client {
 
 impl Client {
     pub async fn join(server: &Server, token: &str, room: &str) -> Self {
+        Self::join_at(server.port(), token, room).await
+    }
+
+    /// Joins through any loopback port, such as a proxy's.
+    pub async fn join_at(port: u16, token: &str, room: &str) -> Self {
         let seen = Arc::new(watch::Sender::default());
         let mut client = Self { token: token.into(), room: room.into(), seen, connection: None };
-        client.connect(server, None).await;
+        client.connect_at(port, None).await;
         client
     }
 
     /// Connects, and returns the `chat:history` frame.
     pub async fn connect(&mut self, server: &Server, since: Option<Seq>) -> Value {
+        self.connect_at(server.port(), since).await
+    }
+
+    async fn connect_at(&mut self, port: u16, since: Option<Seq>) -> Value {
         self.disconnect().await;
         let query = since.map(|seq| format!("?since={seq}")).unwrap_or_default();
         let path = format!("/rooms/{}/ws{query}", self.room);
-        let (sink, mut stream) = open_socket(server, &self.token, &path).await.unwrap().split();
+        let (sink, mut stream) = open_socket_at(port, &self.token, &path).await.unwrap().split();
         let known = self.frames().len();
         let seen = self.seen.clone();
         seen.send_modify(|seen| seen.closed = None);

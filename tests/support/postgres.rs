@@ -62,6 +62,26 @@ impl TestDatabase {
         PgConnection::connect(&self.url()).await.unwrap()
     }
 
+    /// Runs `statements`, whose locks are held until the connection is dropped.
+    pub async fn hold(&self, statements: &'static str) -> PgConnection {
+        let mut holder = self.connect().await;
+        sqlx::raw_sql(statements).execute(&mut holder).await.unwrap();
+        holder
+    }
+
+    /// Returns once a statement that is `LIKE pattern` waits for a lock.
+    pub async fn blocked(&self, pattern: &str) {
+        let mut watcher = self.connect().await;
+        super::wait::until(pattern, async || {
+            let waiting = sqlx::query(
+                "SELECT FROM pg_stat_activity
+                 WHERE datname = current_database() AND wait_event_type = 'Lock' AND query LIKE $1",
+            );
+            waiting.bind(pattern).fetch_optional(&mut watcher).await.unwrap().is_some()
+        })
+        .await;
+    }
+
     /// The product's own way in, migrations included, for tests of the library.
     pub async fn open(&self) -> Database {
         Database::connect(parse_url(&self.url()).unwrap(), 8).await.unwrap()

@@ -10,7 +10,6 @@ use crate::support::{
     model::ModelCall,
     server::Server,
     stage::{SHARED_KEY, Stage},
-    wait::until,
 };
 
 #[derive(Debug, Clone, Copy)]
@@ -33,7 +32,7 @@ enum Moment {
     Streaming,
     /// Between a refused call and its retry.
     BackingOff,
-    /// The model has asked for a tool, whose edit is not yet committed.
+    /// A tool has passed the fence to start, and its edit is not yet committed.
     InTool,
     AfterTool,
 }
@@ -57,59 +56,45 @@ async fn withdraw(stage: &Stage, server: &Server, way: Way) {
     };
 }
 
-/// Holds a lock that the turn needs next, and returns once the turn waits for it.
-async fn stall(stage: &Stage, lock: &'static str, go_on: impl Future<Output = ()>) -> PgConnection {
-    let (mut holder, mut watcher) =
-        (stage.database.connect().await, stage.database.connect().await);
-    sqlx::raw_sql(lock).execute(&mut holder).await.unwrap();
-    go_on.await;
-    until("the turn to wait", async || {
-        let waiting = sqlx::query(
-            "SELECT FROM pg_stat_activity
-             WHERE datname = current_database() AND wait_event_type = 'Lock'",
-        );
-        waiting.fetch_optional(&mut watcher).await.unwrap().is_some()
-    })
-    .await;
-    holder
-}
-
-/// Brings a turn on bob's key to `moment`. It stays there while what is returned is held.
+/// Brings a turn on bob's key to `moment`. A lock, or the model, keeps it there.
 async fn reach(stage: &Stage, moment: Moment) -> (Option<ModelCall>, Option<PgConnection>) {
-    let ask = async { drop(stage.alice.send("planner", "go").await) };
-    let lock = match moment {
-        Moment::Opening => "BEGIN; SELECT FROM users WHERE handle = 'alice' FOR NO KEY UPDATE",
-        _ => "BEGIN; LOCK plan_updates",
+    let early = match moment {
+        Moment::Opening => {
+            Some("BEGIN; SELECT FROM users WHERE handle = 'alice' FOR NO KEY UPDATE")
+        }
+        Moment::Preparing => Some("BEGIN; LOCK plan_revisions"),
+        _ => None,
     };
-    if matches!(moment, Moment::Opening | Moment::Preparing) {
-        return (None, Some(stall(stage, lock, ask).await));
+    if let Some(lock) = early {
+        let holder = stage.database.hold(lock).await;
+        stage.alice.send("planner", "go").await;
+        stage.database.blocked("%").await;
+        return (None, Some(holder));
     }
-    ask.await;
+    stage.alice.send("planner", "go").await;
     let call = stage.model.next().await;
     assert_eq!(call.key.as_deref(), Some(BOBS_KEY));
+    if matches!(moment, Moment::Streaming | Moment::InTool) {
+        call.text("before");
+        stage.alice.until("the words", |view| view.replies().last() == Some(&"before")).await;
+    }
     match moment {
-        Moment::Streaming => {
-            call.text("before").text(" it");
-            stage
-                .alice
-                .until("the words", |view| view.replies().last() == Some(&"before it"))
-                .await;
-        }
         Moment::BackingOff => {
             call.respond((axum::http::StatusCode::TOO_MANY_REQUESTS, [("retry-after", "25")]));
-            return (None, None);
+            (None, None)
         }
         Moment::InTool => {
-            let tool = async { call.tool("edit_plan", edit("too late")) };
-            return (None, Some(stall(stage, lock, tool).await));
+            let holder = stage.database.hold("BEGIN; SELECT FROM entries FOR UPDATE").await;
+            call.tool("edit_plan", edit("too late"));
+            stage.database.blocked("%").await;
+            (None, Some(holder))
         }
         Moment::AfterTool => {
             call.tool("edit_plan", edit("in time"));
-            return (Some(stage.model.next().await), None);
+            (Some(stage.model.next().await), None)
         }
-        _ => {}
+        _ => (Some(call), None),
     }
-    (Some(call), None)
 }
 
 async fn nothing_follows_a_withdrawal_at(moment: Moment) {
@@ -121,11 +106,19 @@ async fn nothing_follows_a_withdrawal_at(moment: Moment) {
         stage.set_role("bob", "editor").await;
         stage.store_key(&stage.bob, BOBS_KEY).await;
         stage.call(&stage.bob, "PUT", "/owner", json!({})).await;
-        let (call, held) = reach(&stage, moment).await;
+        let (call, mut held) = reach(&stage, moment).await;
         let calls = stage.model.call_count();
 
         // Every other time it goes through a server that cannot cancel the turn itself.
-        withdraw(&stage, [&stage.server, &other][round % 2], way).await;
+        let withdrawal = withdraw(&stage, [&stage.server, &other][round % 2], way);
+        // Where the stalled turn has the room's lock, the withdrawal lines up right behind it.
+        let let_go = async {
+            if matches!(moment, Moment::Preparing | Moment::InTool) {
+                stage.database.blocked("SELECT FROM rooms%").await;
+                held = None;
+            }
+        };
+        tokio::join!(withdrawal, let_go);
         let stored = stage.call(&stage.alice, "GET", "/entries", Value::Null).await;
         drop(held);
         if let Some(call) = &call {

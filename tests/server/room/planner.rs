@@ -75,7 +75,9 @@ async fn a_failure_keeps_the_text_names_the_cause_and_frees_the_room() {
 
 #[tokio::test]
 async fn a_turn_ends_at_its_limit_on_silence_or_on_total_time() {
-    for (limit, cause) in [("PLANROOM_SILENCE_SECONDS", "2 s"), ("PLANROOM_TURN_SECONDS", "2 s")] {
+    for (limit, cause) in
+        [("PLANROOM_SILENCE_SECONDS", "silent for"), ("PLANROOM_TURN_SECONDS", "one turn")]
+    {
         let Stage { alice, .. } = &Stage::open_with(&[(limit, "2")]).await;
         alice.send("planner", "go").await;
         assert_eq!(alice.turns(1).await[0].ending, Ending::Failed);

@@ -79,12 +79,11 @@ async fn two_clicks_on_stop_end_one_turn_and_keep_its_text() {
 #[tokio::test]
 async fn a_turn_that_is_stopped_while_it_opens_never_calls_the_model() {
     let stage = Stage::open().await;
-    let mut holder = stage.database.connect().await;
     // Opening waits for the provider's row.
-    sqlx::raw_sql("BEGIN; SELECT FROM providers FOR UPDATE").execute(&mut holder).await.unwrap();
+    let holder = stage.database.hold("BEGIN; SELECT FROM providers FOR UPDATE").await;
     stage.alice.send("planner", "never mind").await;
     assert_eq!(stage.bob.stop().await["stopped"], true);
-    sqlx::raw_sql("COMMIT").execute(&mut holder).await.unwrap();
+    drop(holder);
 
     stage.alice.send("planner", "this one").await;
     let call = stage.model.next().await;

@@ -25,7 +25,7 @@ enum Who {
 fn table() -> Vec<(&'static str, Who, Value)> {
     let none = || Value::Null;
     let endpoint = || json!({ "kind": "openai", "baseUrl": "not a URL", "model": "m" });
-    let message = json!({ "requestId": Uuid::new_v4(), "text": " " });
+    let message = json!({ "requestId": Uuid::new_v4(), "text": "hi" });
     vec![
         ("GET /healthz", Nobody, none()),
         ("GET /readyz", Nobody, none()),
@@ -106,7 +106,8 @@ fn fill(path: &str, room: &str) -> String {
         _ if part.starts_with('{') => "01ARZ3NDEKTSV4RRFFQ69G5FAV".into(),
         _ => part.to_owned(),
     };
-    path.split('/').map(part).collect::<Vec<_>>().join("/")
+    let query = if path.ends_with("/diff") { "?from=0" } else { "" };
+    path.split('/').map(part).collect::<Vec<_>>().join("/") + query
 }
 
 /// The status that keeps `who` out, if one should.
