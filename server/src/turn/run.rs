@@ -110,16 +110,16 @@ async fn prepare(app: &App, funded: &Funded, lease: &Lease) -> Result<Prompt> {
 fn explain(failure: &Failure, payer: &Payer) -> String {
     let remedy = match (failure, payer) {
         (Failure::Unauthorized(_), Payer::Nobody) => {
-            "No key was sent. To lend yours, store it under Settings → Credentials and ask again."
+            "No key was sent. To lend yours, store it under Settings → Model keys and ask again."
                 .to_owned()
         }
         (Failure::Unauthorized(_), Payer::Shared) => {
             "An admin can replace the shared key under Settings → Providers, or you can lend your \
-             own under Settings → Credentials."
+             own under Settings → Model keys."
                 .to_owned()
         }
         (Failure::Unauthorized(_), Payer::Member { handle }) => format!(
-            "@{handle} can replace their key under Settings → Credentials, or release it so that \
+            "@{handle} can replace their key under Settings → Model keys, or release it so that \
              another member can lend one."
         ),
         _ => return failure.to_string(),

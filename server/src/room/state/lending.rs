@@ -131,7 +131,7 @@ impl Draft {
             )));
         }
         let (provider, key) = credential.ok_or_else(|| {
-            Refusal::conflict("Store a key for this room's provider first, under Credentials.")
+            Refusal::conflict("Store a key for this room's provider first, under Model keys.")
         })?;
         if terms.until.is_some_and(|until| until <= self.now()) {
             return Err(Refusal::invalid("The loan's end time has already passed."));
