@@ -19,6 +19,7 @@ use uuid::Uuid;
 use super::{server::Server, wait::within};
 
 pub type Socket = WebSocketStream<MaybeTlsStream<TcpStream>>;
+type Sink = SplitSink<Socket, Message>;
 
 /// Opens a socket at a path under `/api/v1`. A refusal is its HTTP status.
 pub async fn open_socket(server: &Server, token: &str, path: &str) -> Result<Socket, u16> {
@@ -51,7 +52,7 @@ pub struct Client {
     pub token: String,
     pub room: String,
     seen: Arc<watch::Sender<Seen>>,
-    connection: Option<(Mutex<SplitSink<Socket, Message>>, JoinHandle<()>)>,
+    connection: Option<(Mutex<Sink>, JoinHandle<()>)>,
 }
 
 impl Client {
