@@ -23,7 +23,7 @@ use super::{
 use crate::{
     cluster::{Bus, News},
     database::Database,
-    error::Result,
+    error::{Error, Result},
     room::Rooms,
 };
 
@@ -177,7 +177,9 @@ impl Plans {
                     let pulse = pulses.get(room).copied();
                     self.hint(room, pulse.map_or(Command::Recheck, Command::Polled));
                 }),
-                Err(error) => tracing::debug!("could not poll the open plans: {error}"),
+                // An outage is reported by those whom it stops.
+                Err(Error::Unavailable(_)) => {}
+                Err(error) => tracing::error!("could not poll the open plans: {error}"),
             }
         }
     }

@@ -58,10 +58,10 @@ pub async fn pulses(
     rooms: &[RoomId],
 ) -> Result<HashMap<RoomId, Pulse>> {
     let rows: Vec<(RoomId, i64, i64, bool)> = sqlx::query_as(
-        "SELECT id, coalesce(head, 0), info_seq,
+        "SELECT id, coalesce(head, 0), coalesce((changed ->> 'info')::bigint, 0),
                 coalesce(editors <> '{}'
                          AND unix_now() >= least(edited_at + $2, burst_started + $3), false)
-         FROM rooms LEFT JOIN plans ON room_id = id WHERE id = ANY ($1)",
+         FROM rooms LEFT JOIN plans ON room_id = id WHERE id = ANY ($1) AND NOT deleted",
     )
     .bind(rooms)
     .bind(BURST_PAUSE_SECONDS)

@@ -39,7 +39,7 @@ pub struct Actor {
     audience: Audience,
     /// As of the last catch-up. Nobody is a member before the first.
     access: Access,
-    /// The room's `info_seq` at the last poll.
+    /// The last change to the room's members or settings, as of the last poll.
     info_seq: Option<i64>,
     /// What sockets have sent since the last commit.
     pending: Vec<Pending>,
