@@ -10,6 +10,7 @@ mod database;
 mod embedded;
 mod endpoints;
 mod lending;
+mod plan;
 mod room;
 mod start;
 mod stop;

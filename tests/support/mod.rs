@@ -6,6 +6,7 @@
 pub mod client;
 pub mod daemon;
 pub mod model;
+pub mod plan;
 pub mod postgres;
 pub mod proxy;
 pub mod scratch;

@@ -6,11 +6,7 @@ use std::collections::BTreeMap;
 
 use futures_util::{SinkExt, StreamExt};
 use serde_json::Value;
-use tokio::net::TcpStream;
-use tokio_tungstenite::{
-    MaybeTlsStream, WebSocketStream, connect_async,
-    tungstenite::{Message, client::IntoClientRequest},
-};
+use tokio_tungstenite::tungstenite::Message;
 use yrs::{
     Doc, GetString, OffsetKind, Options, ReadTxn, StateVector, Text, TextRef, Transact, Update,
     encoding::{
@@ -20,7 +16,11 @@ use yrs::{
     updates::{decoder::Decode, encoder::Encode},
 };
 
-use super::{server::Server, wait::within};
+use super::{
+    client::{Socket, open_socket},
+    server::Server,
+    wait::within,
+};
 
 pub const QUESTION: [u8; 2] = [0, 0];
 pub const ANSWER: [u8; 2] = [0, 1];
@@ -37,14 +37,15 @@ pub struct PlanEditor {
     pub closed: Option<(u16, String)>,
     doc: Doc,
     text: TextRef,
-    socket: Option<WebSocketStream<MaybeTlsStream<TcpStream>>>,
+    socket: Option<Socket>,
     synced: bool,
     markers: u32,
 }
 
 impl PlanEditor {
     pub fn offline() -> Self {
-        let doc = Doc::with_options(Options { offset_kind: OffsetKind::Utf16, ..Options::default() });
+        let doc =
+            Doc::with_options(Options { offset_kind: OffsetKind::Utf16, ..Options::default() });
         Self {
             cursors: BTreeMap::new(),
             echoed: Vec::new(),
@@ -71,10 +72,7 @@ impl PlanEditor {
 
     /// Opens the socket and asks for the plan, without yet reading anything.
     pub async fn dial(&mut self, server: &Server, token: &str, room: &str) {
-        let url = server.url(&format!("/api/v1/plans/{room}")).replacen("http", "ws", 1);
-        let mut request = url.into_client_request().unwrap();
-        request.headers_mut().insert("authorization", format!("Bearer {token}").parse().unwrap());
-        self.socket = Some(within("the plan's socket", connect_async(request)).await.unwrap().0);
+        self.socket = Some(open_socket(server, token, &format!("/plans/{room}")).await.unwrap());
         (self.synced, self.closed) = (false, None);
         self.cursors.clear();
         let state = self.doc.transact().state_vector().encode_v1();

@@ -1,0 +1,71 @@
+//! The Planner reads and edits the plan, and is told what people changed.
+
+use serde_json::json;
+
+use super::tool_result;
+use crate::support::{plan::PlanEditor, stage::Stage};
+
+#[tokio::test]
+async fn the_planners_edit_shows_on_another_server_with_a_cursor_that_lingers() {
+    let stage = Stage::open().await;
+    let other = stage.add_server().await;
+    stage.write_plan("1. Backfill 🦊 rows\n").await;
+    let mut bob = PlanEditor::open(&other, &stage.bob.token, &stage.room).await;
+
+    let (call, _) = stage.start_turn().await;
+    let call = stage.edit(call, "rows", "invoices").await;
+    bob.until("the Planner's cursor", |editor| !editor.cursors.is_empty()).await;
+    let planner = bob.cursors.values().next().unwrap();
+    assert_eq!(planner["user"], json!({ "name": "Planner", "planner": true }));
+    assert!(planner["cursor"]["head"]["item"]["clock"].is_number(), "{planner}");
+    bob.sees("1. Backfill 🦊 invoices\n").await;
+    bob.until("the Planner's cursor to go", |editor| editor.cursors.is_empty()).await;
+
+    bob.append("2. Switch\n").await;
+    bob.saved().await;
+    call.tool("read_plan", json!({}));
+    assert_eq!(tool_result(&stage.model.next().await), "1. Backfill 🦊 invoices\n2. Switch\n");
+}
+
+#[tokio::test]
+async fn a_call_with_one_bad_edit_changes_nothing() {
+    let stage = Stage::open().await;
+    stage.write_plan("Step one\nStep two\n").await;
+    let (call, _) = stage.start_turn().await;
+    let edits = json!([{ "old": "one", "new": "1" }, { "old": "Step", "new": "Task" }]);
+    call.tool("edit_plan", json!({ "edits": edits }));
+    assert!(tool_result(&stage.model.next().await).contains("Edit 2: `old` occurs more than once"));
+    assert_eq!(stage.plan().await, "Step one\nStep two\n");
+}
+
+#[tokio::test]
+async fn an_edit_that_comes_after_the_fence_fell_never_lands() {
+    let stage = Stage::open().await;
+    let mut bob = stage.editor(&stage.bob).await;
+    let (call, _) = stage.start_turn().await;
+    // No hint goes out, so the turn runs on, and only the plan's own check can stop its edit.
+    stage.sql("UPDATE rooms SET lease_until = clock_timestamp()").await;
+    call.tool("edit_plan", json!({ "edits": [{ "old": "", "new": "Too late" }] }));
+    stage.alice.turns(1).await;
+    bob.saved().await;
+    assert_eq!((bob.text().as_str(), stage.plan().await.as_str()), ("", ""));
+}
+
+#[tokio::test]
+async fn a_turn_is_told_once_what_people_changed_since_the_last() {
+    let stage = Stage::open().await;
+    stage.turn("", "# Goal\nMove billing.\n\n## Risks\nNone.\n").await;
+    let mut bob = stage.editor(&stage.bob).await;
+    bob.type_after("None", " that we know").await;
+    bob.saved().await;
+
+    let (call, turn) = stage.start_turn().await;
+    let prompt = call.prompt();
+    assert!(prompt.contains("## Risks (lines 4-5)"), "{prompt}");
+    assert!(prompt.contains("bob edited it"), "{prompt}");
+    assert!(prompt.contains("- None.\n+ None that we know."), "{prompt}");
+    assert!(!prompt.contains("+ Move billing."), "{prompt}");
+    stage.end_turn(call, &turn).await;
+
+    assert!(!stage.start_turn().await.0.prompt().contains("People changed the plan"));
+}
