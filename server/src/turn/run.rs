@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use planroom_protocol::{Entry, Payer, Refusal, RoomId};
+use planroom_protocol::{EntryPage, Payer, Refusal, RoomId};
 use tokio::time::sleep;
 
 use super::{
@@ -90,6 +90,11 @@ async fn prepare(app: &App, funded: &Funded, lease: &Lease) -> Result<Prompt> {
     let Funded { room, provider, .. } = funded;
     let turn = room.turn.as_ref().ok_or_else(fenced)?;
     let note_chars = (context::prompt_bytes(provider.context_tokens()) / 8).min(NOTE_CHARS);
+    let bytes = prompt::transcript_bytes(provider.context_tokens());
+    // The transcript up to the request: what is said after it is for the next turn.
+    let (span, budget) = (Span::Before(turn.pos + 1), Budget { entries: PROMPT_ENTRIES, bytes });
+    let page = app.database.run(async |from| store::page(from, &room.id, span, budget).await);
+    let EntryPage { entries, more } = page.await?;
     let context = prompt::Context {
         title: room.title.clone(),
         members: room.info().members,
@@ -98,12 +103,8 @@ async fn prepare(app: &App, funded: &Funded, lease: &Lease) -> Result<Prompt> {
         today: clock::now(),
         context_tokens: provider.context_tokens(),
         notes: plan::notes(&app.plans, &room.id, &lease.turn, note_chars).await?,
+        has_earlier: more,
     };
-    let bytes = prompt::transcript_bytes(context.context_tokens);
-    // The transcript up to the request: what is said after it is for the next turn.
-    let (span, budget) = (Span::Before(turn.pos + 1), Budget { entries: PROMPT_ENTRIES, bytes });
-    let page = app.database.run(async |from| store::page(from, &room.id, span, budget).await);
-    let entries: Vec<Entry> = page.await?.entries;
     Ok(prompt::build(&context, &entries, tools::specs()))
 }
 

@@ -33,7 +33,7 @@ pub fn messages(context: &Context, entries: &[Entry], budget: usize) -> Vec<Mess
     let (after, after_cut) = latest(after, longest, &mut room);
     let (before, before_cut) = latest(before.iter(), longest, &mut room);
     let opening = match before.first() {
-        _ if before_cut || after_cut => Some(CUT_NOTICE),
+        _ if before_cut || after_cut || context.has_earlier => Some(CUT_NOTICE),
         Some(Message::Assistant { .. }) => Some(OPENING_NOTICE),
         _ => None,
     };

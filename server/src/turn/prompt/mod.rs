@@ -25,9 +25,11 @@ pub struct Context {
     pub context_tokens: Option<u32>,
     /// Sections for every prompt, such as the plan's outline.
     pub notes: Vec<String>,
+    /// The transcript has entries before those that were loaded.
+    pub has_earlier: bool,
 }
 
-/// How much of the transcript is worth loading: more than fits, so that a cut is noticed.
+/// How much of the transcript is worth loading: more than fits, as some of it is shortened.
 pub fn transcript_bytes(context_tokens: Option<u32>) -> usize {
     context::prompt_bytes(context_tokens).saturating_mul(2).min(TRANSCRIPT_BYTES_MAX)
 }

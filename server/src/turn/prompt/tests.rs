@@ -20,6 +20,7 @@ fn room(context_tokens: Option<u32>) -> Context {
         today: 1_798_200_000,
         context_tokens,
         notes: vec![],
+        has_earlier: false,
     }
 }
 
@@ -115,6 +116,12 @@ fn the_oldest_talk_goes_first_and_the_planner_is_told() {
     let text = heard(Some(2_048), &entries);
     assert!(text.starts_with(CUT_NOTICE) && !text.contains("point 0."));
     assert!(text.ends_with("@bob: point 499.\n\n@alice: sum up"));
+}
+
+#[test]
+fn the_planner_is_told_of_talk_that_was_never_loaded() {
+    let prompt = build(&Context { has_earlier: true, ..room(None) }, &[request("go")], vec![]);
+    assert_eq!(prompt.messages, [Message::User(format!("{CUT_NOTICE}\n\n@alice: go"))]);
 }
 
 #[test]
