@@ -11,6 +11,7 @@ mod embedded;
 mod endpoints;
 mod lending;
 mod plan;
+mod real_model;
 mod room;
 mod start;
 mod stop;

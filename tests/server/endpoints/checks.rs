@@ -4,6 +4,7 @@ use planroom::harness::check;
 use planroom_protocol::{Code, ModelList, Refusal};
 
 use super::*;
+use crate::support::{postgres::TestDatabase, server::Server};
 
 async fn models(address: &str) -> Result<ModelList, Refusal> {
     check::models(ProviderKind::Openai, address, Some(&Secret::new(KEY))).await
@@ -90,4 +91,18 @@ async fn a_connection_test_reports_the_first_failure() {
     model.next().await.refuse(503, "Loading model");
     let refusal = test.await.unwrap().unwrap_err();
     assert!(refusal.code == Code::Upstream && refusal.message.contains("Loading model"));
+}
+
+#[tokio::test]
+async fn a_proxy_in_the_environment_is_not_used_for_this_machine() {
+    let (model, proxy) = (Model::start().await, Model::start().await);
+    proxy.serve("/v1/models", 502, "The proxy was asked.");
+    let proxy_url = proxy.url();
+    let env = [("HTTP_PROXY", proxy_url.as_str()), ("http_proxy", &proxy_url)];
+    let server = Server::start_on(&TestDatabase::create().await, &env).await;
+    for address in [model.url(), model.url().replace("127.0.0.1", "localhost")] {
+        let check = json!({"kind": "openai", "baseUrl": address});
+        let list = server.admin("POST", "/endpoint/models", check).await;
+        assert_eq!(list["models"][0]["id"], "scripted");
+    }
 }
