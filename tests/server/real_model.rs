@@ -98,6 +98,12 @@ async fn real_model_edits_the_plan_when_it_is_made_to_call_the_tool() {
             let mut body = call.body.clone();
             body["tool_choice"] = choice.into();
             body["tools"] = json!([appending_edit()]);
+            body["max_tokens"] = 100.into();
+            if choice == "required" {
+                // llama.cpp allows any amount of text before a required call.
+                let opening = json!({"role": "assistant", "content": "<tool_call>\n"});
+                body["messages"].as_array_mut().unwrap().push(opening);
+            }
             let request = room.server.http.post(&address).timeout(PATIENCE).json(&body);
             let mut response = request.send().await.unwrap().error_for_status().unwrap();
             while let Some(bytes) = response.chunk().await.unwrap() {
