@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
-use crate::{EntryId, Handle, Pos, ProviderName, Timestamp, TurnId};
+use crate::{DecisionNumber, EntryId, Handle, Pos, ProviderName, Timestamp, TurnId};
 
 /// One item of a room's transcript.
 #[skip_serializing_none]
@@ -26,6 +26,11 @@ pub struct Entry {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[ts(as = "Option<Vec<Activity>>", optional)]
     pub tools: Vec<Activity>,
+    /// What a system entry is about. On a member's entry, the decisions that it asks to apply:
+    /// Planroom wrote its text, not the member.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<DecisionNumber>>", optional)]
+    pub decisions: Vec<DecisionNumber>,
     /// The turn that this entry started, was written in or closed.
     pub turn: Option<TurnId>,
     /// Set on the last entry of a turn.

@@ -5,8 +5,8 @@ use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
 use crate::{
-    Activity, Destination, Entry, EntryId, Handle, Owner, Refusal, RequestId, RoomInfo, Seq,
-    Timestamp, TurnId,
+    Activity, DecisionNumber, Destination, Entry, EntryId, Handle, Owner, Refusal, RequestId,
+    RoomInfo, Seq, Timestamp, TurnId,
 };
 
 /// Why the server closed a socket.
@@ -139,6 +139,11 @@ pub enum Broadcast {
 pub enum Topic {
     /// The plan's revisions.
     History,
+    Comments,
+    /// The open questions, and the picks for them.
+    Questions,
+    /// Undoing a turn changes decisions and comments too, and signals only `history`.
+    Decisions,
 }
 
 /// A room as of `seq`.
@@ -176,4 +181,8 @@ pub struct Waiting {
     pub id: RequestId,
     pub handle: Handle,
     pub text: String,
+    /// The decisions that it asks to apply.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<DecisionNumber>>", optional)]
+    pub decisions: Vec<DecisionNumber>,
 }

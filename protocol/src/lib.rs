@@ -3,6 +3,8 @@
 //! JSON is camelCase and times are Unix seconds. Nothing here does I/O.
 
 mod account;
+mod comment;
+mod decision;
 mod entry;
 mod frame;
 mod id;
@@ -17,6 +19,8 @@ mod room;
 mod view;
 
 pub use account::*;
+pub use comment::*;
+pub use decision::*;
 pub use entry::*;
 pub use frame::*;
 pub use id::*;

@@ -64,3 +64,29 @@ pub const SESSION_SECONDS: i64 = 30 * 86_400;
 pub const SESSIONS: usize = 50;
 /// API tokens of one account.
 pub const API_TOKENS: usize = 100;
+/// Characters in a comment, a reply or a decision.
+pub const REMARK_CHARS: usize = 2_000;
+/// Characters in the passage that a comment is on.
+pub const QUOTE_CHARS: usize = 2_000;
+/// Characters in the shortest quote that is looked for elsewhere once its passage is deleted.
+pub const MOVED_QUOTE_CHARS: usize = 16;
+/// Comments and replies in one room.
+pub const ROOM_COMMENTS: usize = 2_000;
+/// Unresolved threads in one room.
+pub const OPEN_THREADS: usize = 200;
+/// Replies in one thread.
+pub const THREAD_REPLIES: usize = 100;
+/// Decisions in one room, those that no longer stand included.
+pub const ROOM_DECISIONS: usize = 2_000;
+/// Bytes that a room's standing decisions take in a prompt. They fit a context of 32,768 tokens.
+pub const STANDING_DECISION_BYTES: usize = 30_000;
+/// Open questions in one room, and so the decisions that one turn can be asked to apply.
+pub const OPEN_QUESTIONS: usize = 20;
+/// Characters in a question, and in a decision's subject.
+pub const QUESTION_CHARS: usize = 300;
+/// Options of one question.
+pub const QUESTION_OPTIONS: usize = 8;
+/// Characters in an option.
+pub const OPTION_CHARS: usize = 150;
+/// Characters of free text in an answer or a pick.
+pub const ANSWER_CHARS: usize = 700;

@@ -32,6 +32,10 @@ fn generate() -> String {
         NewInvite, Invite, CreatedInvite, InviteList, InviteToken, InvitePreview, InviteAcceptance,
         Revision, RevisionCause, RevisionList, RevisionText, PlanDiff, Hunk, DiffLine, LineKind,
         TurnChanges, Revised, LastSeen,
+        Thread, Comment, Anchor, CharacterId, Passage, Resolution, ThreadList, NewThread, NewReply,
+        CreatedComment, Acceptance,
+        Decision, DecisionOrigin, Progress, Retirement, DecisionList, NewDecision, Application,
+        Question, QuestionList, Choice, MemberPick, Answer, Answers,
         Owner, Terms, Spent, NewCredential, CredentialChange, Credential, RoomName, CredentialList,
         UsageScope, UsageRow, UsageReport,
         ProviderKind, ProviderSettings, Provider, ProviderList, EndpointCheck, ModelInfo,
@@ -43,7 +47,7 @@ fn generate() -> String {
     let limits = constants! {
         limits: MESSAGE_BYTES, QUEUE_LENGTH, REQUESTS_IN_FLIGHT, PAGE_ENTRIES, PLAN_BYTES,
         TITLE_CHARS, NAME_CHARS, INVITE_SECONDS, INVITE_SECONDS_MAX, PASSWORD_CHARS_MIN,
-        USAGE_DAYS,
+        USAGE_DAYS, REMARK_CHARS, QUOTE_CHARS, MOVED_QUOTE_CHARS, ANSWER_CHARS,
     };
     let close = constants! {
         close: RESTART, TRY_AGAIN, ACCESS_WITHDRAWN, ROOM_DELETED, UPDATE_REFUSED, UPDATE_TOO_LARGE,

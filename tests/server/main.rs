@@ -12,6 +12,7 @@ mod endpoints;
 mod lending;
 mod plan;
 mod real_model;
+mod review;
 mod room;
 mod start;
 mod stop;

@@ -3,7 +3,9 @@
 mod assets;
 mod caller;
 mod chat;
+mod comments;
 mod credentials;
+mod decisions;
 mod error;
 mod extract;
 mod headers;
@@ -43,7 +45,9 @@ fn routes() -> impl Iterator<Item = Route> {
     let files: Vec<Vec<Route>> = vec![
         // One line a file.
         chat::routes(),
+        comments::routes(),
         credentials::routes(),
+        decisions::routes(),
         health::routes(),
         invites::routes(),
         plan::routes(),

@@ -17,5 +17,6 @@ pub mod tools;
 
 pub use document::too_long;
 pub use notes::notes;
+pub use outline::clip;
 pub use registry::Plans;
 pub use socket::{Link, Peer};

@@ -7,7 +7,7 @@ use std::{
     time::Duration,
 };
 
-use planroom_protocol::{Code, Handle, Refusal, RevisionNumber, RoomId, TurnId};
+use planroom_protocol::{Anchor, Code, Handle, Passage, Refusal, RevisionNumber, RoomId, TurnId};
 use tokio::{
     sync::{broadcast::error::RecvError, oneshot},
     time::{MissedTickBehavior, interval, timeout},
@@ -17,6 +17,7 @@ use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use super::{
     actor::{Actor, Command, Mailbox, Reply},
     change::{Change, Rewrite},
+    document::Document,
     socket::{Link, Peer},
     store,
 };
@@ -67,7 +68,26 @@ impl Plans {
 
     /// The Markdown, with all that any server has committed. It checks nobody's access.
     pub async fn text(&self, room: &RoomId) -> Result<String> {
-        self.ask(room, Command::Read).await
+        self.read(room, Document::text).await
+    }
+
+    /// Anchors a passage that is given by its words.
+    pub async fn anchor(
+        &self,
+        room: &RoomId,
+        quote: String,
+        occurrence: Option<usize>,
+    ) -> Result<Anchor> {
+        Ok(self.read(room, move |document| document.anchor(&quote, occurrence)).await??)
+    }
+
+    /// What has become of each passage, given its anchor and its quote.
+    pub async fn passages(
+        &self,
+        room: &RoomId,
+        quoted: Vec<(Anchor, String)>,
+    ) -> Result<Vec<Option<Passage>>> {
+        self.read(room, move |document| document.passages(&quoted)).await
     }
 
     /// Changes the text on a member's behalf, touching only the characters that differ.
@@ -115,6 +135,17 @@ impl Plans {
     pub(super) fn unload_if_unused(&self, room: &RoomId) -> bool {
         let mut open = self.open();
         !open.get(room).is_some_and(Mailbox::is_in_use) && open.remove(room).is_some()
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        room: &RoomId,
+        look: impl FnOnce(&Document) -> T + Send + 'static,
+    ) -> Result<T> {
+        let command = |reply: Reply<T>| {
+            Command::Read(Box::new(move |document| drop(reply.send(document.map(look)))))
+        };
+        self.ask(room, command).await
     }
 
     async fn ask<T>(&self, room: &RoomId, command: impl FnOnce(Reply<T>) -> Command) -> Result<T> {

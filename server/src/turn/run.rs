@@ -13,8 +13,9 @@ use super::{
 };
 use crate::{
     app::App,
-    clock,
+    clock, comment,
     credential::funding::{self, Funded},
+    decision,
     error::Result,
     harness::{self, Endpoint, Failure, Host, Prompt, context},
     plan,
@@ -95,7 +96,14 @@ async fn prepare(app: &App, funded: &Funded, lease: &Lease) -> Result<Prompt> {
     let (span, budget) = (Span::Before(turn.pos + 1), Budget { entries: PROMPT_ENTRIES, bytes });
     let page = app.database.run(async |from| store::page(from, &room.id, span, budget).await);
     let EntryPage { entries, more } = page.await?;
-    let context = prompt::Context {
+    let decisions = decision::brief(&app.database, &room.id, &turn.id, room.applying()).await?;
+    let open = app.database.run(async |from| {
+        let questions = decision::question::note(from, &room.id).await?;
+        Ok([questions, comment::tools::note(from, &room.id).await?])
+    });
+    let open = open.await?.into_iter().flatten();
+    let mut context = prompt::Context {
+        decisions,
         title: room.title.clone(),
         members: room.info().members,
         asked_by: turn.request.by.clone(),
@@ -105,6 +113,7 @@ async fn prepare(app: &App, funded: &Funded, lease: &Lease) -> Result<Prompt> {
         notes: plan::notes(&app.plans, &room.id, &lease.turn, note_chars).await?,
         has_earlier: more,
     };
+    context.notes.extend(open);
     Ok(prompt::build(&context, &entries, tools::specs()))
 }
 

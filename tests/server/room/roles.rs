@@ -26,6 +26,7 @@ fn table() -> Vec<(&'static str, Who, Value)> {
     let none = || Value::Null;
     let endpoint = || json!({ "kind": "openai", "baseUrl": "not a URL", "model": "m" });
     let message = json!({ "requestId": Uuid::new_v4(), "text": "hi" });
+    let remark = || json!({ "requestId": Uuid::new_v4(), "text": " ", "quote": "" });
     vec![
         ("GET /healthz", Nobody, none()),
         ("GET /readyz", Nobody, none()),
@@ -81,6 +82,21 @@ fn table() -> Vec<(&'static str, Who, Value)> {
         ("POST /rooms/{id}/plan/turns/{turn}/undo", Editor, none()),
         ("GET /rooms/{id}/plan/seen", Viewer, none()),
         ("PUT /rooms/{id}/plan/seen", Viewer, json!({})),
+        ("GET /rooms/{id}/comments", Viewer, none()),
+        ("POST /rooms/{id}/comments", Viewer, remark()),
+        ("DELETE /rooms/{id}/comments/{number}", Viewer, none()),
+        ("POST /rooms/{id}/comments/{number}/replies", Viewer, remark()),
+        ("POST /rooms/{id}/comments/{number}/resolve", Viewer, none()),
+        ("POST /rooms/{id}/comments/{number}/reopen", Viewer, none()),
+        ("POST /rooms/{id}/comments/{number}/accept", Editor, none()),
+        ("GET /rooms/{id}/decisions", Viewer, none()),
+        ("POST /rooms/{id}/decisions", Editor, remark()),
+        ("POST /rooms/{id}/decisions/apply", Editor, json!({ "decisions": [1] })),
+        ("DELETE /rooms/{id}/decisions/{number}", Editor, none()),
+        ("GET /rooms/{id}/questions", Viewer, none()),
+        ("POST /rooms/{id}/questions/decide", Editor, json!({ "answers": [] })),
+        ("PUT /rooms/{id}/questions/{number}/pick", Viewer, json!({})),
+        ("DELETE /rooms/{id}/questions/{number}", Editor, none()),
         ("PATCH /rooms/{id}", Admin, json!({})),
         ("PUT /rooms/{id}/members/{handle}", Admin, json!({ "role": "viewer" })),
         ("DELETE /rooms/{id}/members/{handle}", Admin, none()),

@@ -71,6 +71,11 @@ streaming?: boolean,
  */
 tools?: Array<Activity>,
 /**
+ * What a system entry is about. On a member's entry, the decisions that it asks to apply:
+ * Planroom wrote its text, not the member.
+ */
+decisions?: Array<number>,
+/**
  * The turn that this entry started, was written in or closed.
  */
 turn?: TurnId,
@@ -179,7 +184,7 @@ export type Broadcast = { "kind": "chat:history" } & History | { "kind": "chat:m
 /**
  * A part of a room that is too large to broadcast.
  */
-export type Topic = "history";
+export type Topic = "history" | "comments" | "questions" | "decisions";
 
 /**
  * A room as of `seq`.
@@ -210,7 +215,11 @@ responded: boolean, };
 /**
  * A request in the queue.
  */
-export type Waiting = { id: RequestId, handle: Handle, text: string, };
+export type Waiting = { id: RequestId, handle: Handle, text: string,
+/**
+ * The decisions that it asks to apply.
+ */
+decisions?: Array<number>, };
 
 /**
  * What a member may do. Each role includes the ones before it.
@@ -399,6 +408,175 @@ revision?: number, };
  * The plan as the caller last marked it seen. Both fields are unset until they first do.
  */
 export type LastSeen = { ts?: number, text?: string, };
+
+/**
+ * A comment on a passage, and its replies.
+ */
+export type Thread = {
+/**
+ * The passage as it read when the comment was made.
+ */
+quote: string, anchor: Anchor,
+/**
+ * The passage as it is now. Unset if it is gone, or the thread is resolved.
+ */
+passage?: Passage, replies: Array<Comment>,
+/**
+ * The turn in which the Planner edited the plan as the thread asks, unless that was undone.
+ */
+addressedIn?: TurnId, resolved?: Resolution, number: number, author: Handle, ts: number, text: string, };
+
+export type Comment = { number: number, author: Handle, ts: number, text: string, };
+
+/**
+ * A passage's first and last UTF-16 unit. Each is the `item` of a Yjs relative position.
+ */
+export type Anchor = { first: CharacterId, last: CharacterId, };
+
+/**
+ * The id that Yjs gives a character for good.
+ */
+export type CharacterId = { client: number, clock: number, };
+
+export type Passage = {
+/**
+ * Where it starts, from 1.
+ */
+line: number,
+/**
+ * Cut at the limit of a quote.
+ */
+text: string, };
+
+export type Resolution = { by: Handle, ts: number,
+/**
+ * Set if the comment was accepted.
+ */
+decision?: number, };
+
+/**
+ * Oldest first.
+ */
+export type ThreadList = { threads: Array<Thread>, };
+
+export type NewThread = { requestId: RequestId, text: string,
+/**
+ * The passage. Without an `anchor` it must occur in the plan, and only once.
+ */
+quote: string,
+/**
+ * Which occurrence of `quote` is meant, from 1, if it has several.
+ */
+occurrence?: number, anchor?: Anchor, };
+
+export type NewReply = { requestId: RequestId, text: string, };
+
+export type CreatedComment = { number: number, };
+
+export type Acceptance = {
+/**
+ * The decision's words. Unset: the comment's own.
+ */
+text?: string, };
+
+/**
+ * Something that a room has settled.
+ */
+export type Decision = { number: number, by: Handle, ts: number, origin: DecisionOrigin,
+/**
+ * The question that it answers, or the start of the passage that was commented on.
+ */
+subject?: string, text: string, progress: Progress,
+/**
+ * The latest turn that worked on it.
+ */
+turn?: TurnId,
+/**
+ * Set once it no longer stands.
+ */
+retired?: Retirement, };
+
+/**
+ * How a decision came about.
+ */
+export type DecisionOrigin = { "kind": "recorded" } | { "kind": "answer", question: number, } | { "kind": "comment", comment: number, author: Handle, } | { "kind": "successor", supersedes: number, };
+
+/**
+ * How far a decision is from being in the plan.
+ */
+export type Progress = "noted" | "unapplied" | "queued" | "applying" | "applied" | "unchanged" | "undone";
+
+/**
+ * The end of a decision.
+ */
+export type Retirement = { by: Handle, ts: number,
+/**
+ * The decision that superseded it. Unset if it was withdrawn.
+ */
+successor?: number, };
+
+/**
+ * Oldest first.
+ */
+export type DecisionList = { decisions: Array<Decision>, };
+
+export type NewDecision = { requestId: RequestId, text: string, supersedes?: number,
+/**
+ * Queues a turn to put it in the plan.
+ */
+apply?: boolean, };
+
+/**
+ * Asks for one turn that applies these decisions.
+ */
+export type Application = { decisions: Array<number>, };
+
+/**
+ * An open question of the Planner's. Any question also takes an answer in free text.
+ */
+export type Question = { number: number,
+/**
+ * The turn that asked it.
+ */
+turn: TurnId, ts: number, text: string, options: Array<string>,
+/**
+ * Several options may be chosen.
+ */
+multiple: boolean, picks: Array<MemberPick>, };
+
+/**
+ * Oldest first.
+ */
+export type QuestionList = { questions: Array<Question>, };
+
+/**
+ * An answer to a question: options, words of one's own, or both.
+ */
+export type Choice = {
+/**
+ * Places in the question's `options`, from 0.
+ */
+options: Array<number>, text: string, };
+
+/**
+ * What one member would answer. It decides nothing.
+ */
+export type MemberPick = { handle: Handle,
+/**
+ * Places in the question's `options`, from 0.
+ */
+options: Array<number>, text: string, };
+
+export type Answer = { question: number,
+/**
+ * Places in the question's `options`, from 0.
+ */
+options: Array<number>, text: string, };
+
+/**
+ * Decides all of these questions or none, and queues one turn for them.
+ */
+export type Answers = { answers: Array<Answer>, };
 
 /**
  * The member whose credential serves a room.
@@ -690,6 +868,10 @@ export const limits = {
   INVITE_SECONDS_MAX: 2592000,
   PASSWORD_CHARS_MIN: 8,
   USAGE_DAYS: 366,
+  REMARK_CHARS: 2000,
+  QUOTE_CHARS: 2000,
+  MOVED_QUOTE_CHARS: 16,
+  ANSWER_CHARS: 700,
 } as const;
 
 export const close = {

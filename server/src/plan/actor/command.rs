@@ -9,6 +9,7 @@ use crate::{
     error::Result,
     plan::{
         change::Change,
+        document::Document,
         socket::{Peer, SocketId, wire::Incoming},
         store::Pulse,
     },
@@ -20,6 +21,9 @@ const MAILBOX_BYTES: usize = 2 * limits::PLAN_UPDATE_BYTES;
 
 pub type Reply<T> = oneshot::Sender<Result<T>>;
 
+/// Looks at the document and sends its own answer, or passes on why it could not look.
+pub type Reader = Box<dyn FnOnce(Result<&Document>) + Send>;
+
 pub enum Command {
     Join(Peer),
     Leave(SocketId),
@@ -28,8 +32,8 @@ pub enum Command {
         message: Result<Incoming, Refusal>,
         space: Option<OwnedSemaphorePermit>,
     },
-    /// The text, with everything that any server had committed when it was asked.
-    Read(Reply<String>),
+    /// Sees everything that any server had committed when it was asked.
+    Read(Reader),
     Change(Change, Reply<Option<RevisionNumber>>),
     /// Another server has committed up to this update.
     Committed(i64),
@@ -44,7 +48,7 @@ impl Command {
     pub fn fail(self, refusal: &Refusal) {
         match self {
             Self::Join(peer) => peer.close(close_code(refusal), &refusal.message),
-            Self::Read(reply) => drop(reply.send(Err(refusal.clone().into()))),
+            Self::Read(reader) => reader(Err(refusal.clone().into())),
             Self::Change(_, reply) => drop(reply.send(Err(refusal.clone().into()))),
             _ => {}
         }

@@ -120,9 +120,13 @@ impl Actor {
                 self.audience.leave(socket);
             }
             Command::Message { from, message, space: _space } => self.hear(from, message).await?,
-            Command::Read(reply) => {
+            Command::Read(reader) => {
                 self.used_at = Instant::now();
-                let _ = reply.send(Ok(self.replica.text().await?));
+                let read = self.replica.with(|document| {
+                    reader(Ok(document));
+                    Ok(())
+                });
+                read.await?;
             }
             Command::Change(change, reply) => {
                 self.used_at = Instant::now();

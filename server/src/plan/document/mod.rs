@@ -1,5 +1,6 @@
 //! The plan's Yjs document, and every way to change it. No I/O.
 
+mod passage;
 mod rewrite;
 mod screen;
 #[cfg(test)]

@@ -59,7 +59,7 @@ impl Document {
         (!text.is_empty()).then(|| Span { first, length: units(text) })
     }
 
-    fn runs(&self) -> Runs {
+    pub(super) fn runs(&self) -> Runs {
         let mut transaction = self.doc.transact_mut();
         let (now, start) = (transaction.snapshot(), Snapshot::default());
         // Against the empty document every block is an addition, which yrs reports with its id.
@@ -77,17 +77,17 @@ impl Document {
 }
 
 /// The text in runs of consecutive ids, each with the byte at which it starts.
-struct Runs(Vec<(usize, Run)>);
+pub(super) struct Runs(Vec<(usize, Run)>);
 
 impl Runs {
     /// The id of the character that ends at this byte.
-    fn before(&self, byte: usize) -> Option<ID> {
+    pub fn before(&self, byte: usize) -> Option<ID> {
         let index = self.0.partition_point(|(start, _)| *start < byte).checked_sub(1)?;
         let (start, run) = &self.0[index];
         Some(Span { first: run.first, length: units(&run.text[..byte - start]) }.last())
     }
 
-    fn within(&self, from: usize, to: usize) -> Vec<Run> {
+    pub fn within(&self, from: usize, to: usize) -> Vec<Run> {
         let first = self.0.partition_point(|(start, run)| start + run.text.len() <= from);
         let overlapping = self.0[first..].iter().take_while(|(start, _)| *start < to && from < to);
         let cut = |(start, run): &(usize, Run)| {

@@ -64,7 +64,7 @@ async fn apply(
 }
 
 /// Models often quote a number or a list, so a string is also tried as the JSON that it holds.
-fn lenient<T: DeserializeOwned>(value: &Value) -> Result<T, serde_json::Error> {
+pub fn lenient<T: DeserializeOwned>(value: &Value) -> Result<T, serde_json::Error> {
     T::deserialize(value).or_else(|error| match value {
         Value::String(json) => serde_json::from_str(json).map_err(|_| error),
         _ => Err(error),

@@ -148,6 +148,10 @@ impl Draft {
     /// a turn end has everything else that the turn left.
     pub fn finish(mut self) -> Commit {
         self.advance_queue();
+        let (now, before) = (&self.room, &self.before);
+        if now.applying() != before.applying() || now.to_apply() != before.to_apply() {
+            self.signal(Topic::Decisions);
+        }
         let Self { before, mut room, .. } = self;
         let mut seq = before.seq;
         let mut next = || {
@@ -215,6 +219,7 @@ impl Draft {
             ts: self.now(),
             streaming: false,
             tools: Vec::new(),
+            decisions: Vec::new(),
             turn: None,
             receipt: None,
         }

@@ -49,7 +49,7 @@ impl Lending {
     }
 
     /// The owner, if their terms leave `handle` out.
-    pub(super) fn excludes(&self, handle: &Handle) -> Option<&Handle> {
+    pub fn excludes(&self, handle: &Handle) -> Option<&Handle> {
         let (owner, loan) = self.current()?;
         let allowed = owner == handle || loan.terms.spenders.as_ref()?.contains(handle);
         (!allowed).then_some(owner)

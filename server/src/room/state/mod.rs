@@ -3,6 +3,7 @@
 //! A [`Draft`] applies commands to a copy of a [`Room`] and ends in a [`Commit`], a plain value
 //! that says what to store and what must still be true for that to be right.
 
+mod applying;
 mod commit;
 mod draft;
 mod lending;
@@ -17,6 +18,7 @@ use std::{
     sync::Arc,
 };
 
+pub use applying::name_decisions;
 pub use commit::{Commit, Guard, Stamped};
 pub use draft::{Command, Context, Draft, Locked};
 pub use lending::{Funding, Key, Offer, Withdrawal};
@@ -90,6 +92,7 @@ impl Room {
             id: request.id,
             handle: request.by.clone(),
             text: request.text.clone(),
+            decisions: request.decisions.clone(),
         };
         self.queue.iter().map(waiting).collect()
     }

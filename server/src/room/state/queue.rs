@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use planroom_protocol::{
-    Author, Code, Destination, Entry, Handle, Message, Refusal, RequestId, Role, Sent, limits,
-    mention,
+    Author, Code, DecisionNumber, Destination, Entry, Handle, Message, Refusal, RequestId, Role,
+    Sent, limits, mention,
 };
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
@@ -18,6 +18,9 @@ pub struct Request {
     pub by: Handle,
     pub to: Destination,
     pub text: String,
+    /// The decisions that it asks to apply, if Planroom wrote it for the member who decided.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub decisions: Vec<DecisionNumber>,
 }
 
 /// What a room keeps of a request for good, to answer a repeat of it.
@@ -44,7 +47,13 @@ impl Request {
             true => Destination::Planner,
             false => Destination::Room,
         });
-        Ok(Self { id: message.request_id, by: by.clone(), to, text: text.to_owned() })
+        Ok(Self {
+            id: message.request_id,
+            by: by.clone(),
+            to,
+            text: text.to_owned(),
+            decisions: Vec::new(),
+        })
     }
 
     /// Stored fingerprints last as long as their room, so this encoding can only be added to.
@@ -92,7 +101,7 @@ impl Draft {
         }
     }
 
-    fn accept(&mut self, request: Request) -> Result<Sent, Refusal> {
+    pub(super) fn accept(&mut self, request: Request) -> Result<Sent, Refusal> {
         self.room.access.require_open(&request.by, Role::Editor)?;
         let (id, fingerprint) = (request.id, request.fingerprint());
         let queued = match request.to {
@@ -173,6 +182,6 @@ impl Draft {
     pub(super) fn entry_of(&mut self, request: &Request) -> Entry {
         let author = Author::Member { handle: request.by.clone() };
         let entry = self.new_entry(Some(request.id.into()), author, request.text.clone());
-        Entry { to: Some(request.to), ..entry }
+        Entry { to: Some(request.to), decisions: request.decisions.clone(), ..entry }
     }
 }

@@ -160,6 +160,7 @@ impl Draft {
             ending,
         };
         self.put(Entry { receipt: Some(receipt.clone()), ..last });
+        self.close_application(&turn.request.decisions, ending);
         self.charge(&receipt);
         self.receipts.push(receipt);
     }

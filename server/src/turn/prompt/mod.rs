@@ -8,7 +8,10 @@ mod tests;
 
 use planroom_protocol::{Entry, Handle, Member, Timestamp, TurnId};
 
-use crate::harness::{Prompt, ToolSpec, context};
+use crate::{
+    decision::Briefing,
+    harness::{Prompt, ToolSpec, context},
+};
 
 /// However large a model's context, a turn loads no more transcript than this.
 const TRANSCRIPT_BYTES_MAX: usize = 2 << 20;
@@ -23,6 +26,7 @@ pub struct Context {
     /// The model is told this moment's date, in UTC.
     pub today: Timestamp,
     pub context_tokens: Option<u32>,
+    pub decisions: Briefing,
     /// Sections for every prompt, such as the plan's outline.
     pub notes: Vec<String>,
     /// The transcript has entries before those that were loaded.

@@ -37,6 +37,10 @@ pub fn text(context: &Context, budget: usize) -> String {
     let title = speech::mark(&context.title.split_whitespace().collect::<Vec<_>>().join(" "));
     let (members, today) = (members.join(", "), date(context.today));
     let mut text = format!("{ROLE}\n\nRoom: {title:?}. Members: {members}. Today: {today}.");
+    // Decisions may take half of what is left: the transcript that led to them is cut first.
+    if let Some(note) = context.decisions.note(budget.saturating_sub(text.len()) / 2) {
+        text.extend(["\n\n", &note]);
+    }
     // The notes share a third of what is left, and a short one leaves its part to the others.
     let mut room = budget.saturating_sub(text.len()) / 3;
     for (index, note) in context.notes.iter().enumerate() {

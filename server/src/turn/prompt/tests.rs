@@ -13,6 +13,7 @@ use crate::harness::{Message, context::CUT_NOTICE};
 fn room(context_tokens: Option<u32>) -> Context {
     let member = |handle: &str| Member { handle: handle.parse().unwrap(), role: Role::Editor };
     Context {
+        decisions: Default::default(),
         title: "Billing".into(),
         members: vec![member("alice"), member("bob")],
         asked_by: "alice".parse().unwrap(),
@@ -27,7 +28,19 @@ fn room(context_tokens: Option<u32>) -> Context {
 fn entry(author: Author, text: &str) -> Entry {
     let (id, text) = (Ulid::from(2).into(), text.to_owned());
     let (to, turn, receipt) = (None, None, None);
-    Entry { id, pos: 0, author, to, text, ts: 0, streaming: false, tools: vec![], turn, receipt }
+    Entry {
+        id,
+        pos: 0,
+        author,
+        to,
+        text,
+        ts: 0,
+        streaming: false,
+        tools: vec![],
+        decisions: vec![],
+        turn,
+        receipt,
+    }
 }
 
 fn talk(text: &str) -> Entry {

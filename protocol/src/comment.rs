@@ -1,0 +1,109 @@
+//! Comments on passages of the plan.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use ts_rs::TS;
+
+use crate::{DecisionNumber, Handle, RequestId, Timestamp, TurnId};
+
+/// Counts a room's comments and replies together, from 1.
+pub type CommentNumber = i64;
+
+/// A comment on a passage, and its replies.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct Thread {
+    #[serde(flatten)]
+    pub comment: Comment,
+    /// The passage as it read when the comment was made.
+    pub quote: String,
+    pub anchor: Anchor,
+    /// The passage as it is now. Unset if it is gone, or the thread is resolved.
+    pub passage: Option<Passage>,
+    pub replies: Vec<Comment>,
+    /// The turn in which the Planner edited the plan as the thread asks, unless that was undone.
+    pub addressed_in: Option<TurnId>,
+    pub resolved: Option<Resolution>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Comment {
+    pub number: CommentNumber,
+    pub author: Handle,
+    pub ts: Timestamp,
+    pub text: String,
+}
+
+/// A passage's first and last UTF-16 unit. Each is the `item` of a Yjs relative position.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct Anchor {
+    pub first: CharacterId,
+    pub last: CharacterId,
+}
+
+/// The id that Yjs gives a character for good.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+pub struct CharacterId {
+    pub client: u32,
+    pub clock: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Passage {
+    /// Where it starts, from 1.
+    pub line: usize,
+    /// Cut at the limit of a quote.
+    pub text: String,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Resolution {
+    pub by: Handle,
+    pub ts: Timestamp,
+    /// Set if the comment was accepted.
+    pub decision: Option<DecisionNumber>,
+}
+
+/// Oldest first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct ThreadList {
+    pub threads: Vec<Thread>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct NewThread {
+    pub request_id: RequestId,
+    pub text: String,
+    /// The passage. Without an `anchor` it must occur in the plan, and only once.
+    pub quote: String,
+    /// Which occurrence of `quote` is meant, from 1, if it has several.
+    pub occurrence: Option<usize>,
+    pub anchor: Option<Anchor>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+pub struct NewReply {
+    pub request_id: RequestId,
+    pub text: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct CreatedComment {
+    pub number: CommentNumber,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Acceptance {
+    /// The decision's words. Unset: the comment's own.
+    pub text: Option<String>,
+}

@@ -1,0 +1,153 @@
+//! The Planner's questions to a room, and what the room has decided.
+
+use serde::{Deserialize, Serialize};
+use serde_with::skip_serializing_none;
+use ts_rs::TS;
+
+use crate::{CommentNumber, Handle, RequestId, Timestamp, TurnId};
+
+/// Counts a room's decisions from 1.
+pub type DecisionNumber = i64;
+
+/// Counts the questions asked in a room from 1.
+pub type QuestionNumber = i64;
+
+/// Something that a room has settled.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Decision {
+    pub number: DecisionNumber,
+    pub by: Handle,
+    pub ts: Timestamp,
+    pub origin: DecisionOrigin,
+    /// The question that it answers, or the start of the passage that was commented on.
+    pub subject: Option<String>,
+    pub text: String,
+    pub progress: Progress,
+    /// The latest turn that worked on it.
+    pub turn: Option<TurnId>,
+    /// Set once it no longer stands.
+    pub retired: Option<Retirement>,
+}
+
+/// How a decision came about.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(tag = "kind", rename_all = "camelCase")]
+pub enum DecisionOrigin {
+    Recorded,
+    Answer { question: QuestionNumber },
+    Comment { comment: CommentNumber, author: Handle },
+    Successor { supersedes: DecisionNumber },
+}
+
+/// How far a decision is from being in the plan.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[cfg_attr(
+    feature = "sqlx",
+    derive(sqlx::Type),
+    sqlx(type_name = "text", rename_all = "lowercase")
+)]
+pub enum Progress {
+    /// Nobody has asked for it to be applied.
+    Noted,
+    /// Its turn could not be queued, was withdrawn or did not finish.
+    Unapplied,
+    Queued,
+    Applying,
+    /// `turn` edited the plan for it.
+    Applied,
+    /// `turn` finished and left the plan as it was.
+    Unchanged,
+    /// A member undid `turn`.
+    Undone,
+}
+
+/// The end of a decision.
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[ts(optional_fields)]
+pub struct Retirement {
+    pub by: Handle,
+    pub ts: Timestamp,
+    /// The decision that superseded it. Unset if it was withdrawn.
+    pub successor: Option<DecisionNumber>,
+}
+
+/// Oldest first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct DecisionList {
+    pub decisions: Vec<Decision>,
+}
+
+#[skip_serializing_none]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
+#[ts(optional_fields)]
+pub struct NewDecision {
+    pub request_id: RequestId,
+    pub text: String,
+    pub supersedes: Option<DecisionNumber>,
+    /// Queues a turn to put it in the plan.
+    #[serde(default)]
+    #[ts(as = "Option<bool>", optional)]
+    pub apply: bool,
+}
+
+/// Asks for one turn that applies these decisions.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Application {
+    pub decisions: Vec<DecisionNumber>,
+}
+
+/// An open question of the Planner's. Any question also takes an answer in free text.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Question {
+    pub number: QuestionNumber,
+    /// The turn that asked it.
+    pub turn: TurnId,
+    pub ts: Timestamp,
+    pub text: String,
+    pub options: Vec<String>,
+    /// Several options may be chosen.
+    pub multiple: bool,
+    pub picks: Vec<MemberPick>,
+}
+
+/// Oldest first.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct QuestionList {
+    pub questions: Vec<Question>,
+}
+
+/// An answer to a question: options, words of one's own, or both.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS)]
+pub struct Choice {
+    /// Places in the question's `options`, from 0.
+    #[serde(default)]
+    pub options: Vec<usize>,
+    #[serde(default)]
+    pub text: String,
+}
+
+/// What one member would answer. It decides nothing.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct MemberPick {
+    pub handle: Handle,
+    #[serde(flatten)]
+    pub choice: Choice,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Answer {
+    pub question: QuestionNumber,
+    #[serde(flatten)]
+    pub choice: Choice,
+}
+
+/// Decides all of these questions or none, and queues one turn for them.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+pub struct Answers {
+    pub answers: Vec<Answer>,
+}

@@ -1,0 +1,25 @@
+//! Threads of comments on passages of the plan, and how one becomes a decision.
+
+mod closing;
+mod store;
+pub mod tools;
+mod writing;
+
+pub use closing::{accept, set_resolved};
+use planroom_protocol::{RoomId, Thread};
+pub use writing::{delete, open, reply};
+
+use crate::{database::Database, error::Result, plan::Plans};
+
+/// A room's threads, with each open one's passage as it is now. It checks nobody's access.
+pub async fn list(database: &Database, plans: &Plans, room: &RoomId) -> Result<Vec<Thread>> {
+    let mut threads = database.run(async |from| store::threads(from, room, None).await).await?;
+    let open: Vec<_> = threads.iter_mut().filter(|thread| thread.resolved.is_none()).collect();
+    if !open.is_empty() {
+        let quoted = open.iter().map(|thread| (thread.anchor, thread.quote.clone())).collect();
+        for (thread, passage) in open.into_iter().zip(plans.passages(room, quoted).await?) {
+            thread.passage = passage;
+        }
+    }
+    Ok(threads)
+}
