@@ -201,6 +201,11 @@ impl Draft {
         self.context.now_millis / 1_000
     }
 
+    /// The time by which a loan's term is judged: the database's, which every server shares.
+    pub(super) fn expiry_now(&self) -> Timestamp {
+        self.context.locked.as_ref().map_or(self.now(), |locked| locked.now)
+    }
+
     pub(super) fn next_id(&mut self) -> Ulid {
         let id = self.context.next_id;
         self.context.next_id = Ulid(id.0.wrapping_add(1));

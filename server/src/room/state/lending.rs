@@ -109,7 +109,8 @@ impl Draft {
             }
         }
         let key = *offer.keys.get(asker).filter(|key| key.auto_lend)?;
-        if !self.room.lending.loans.get(asker).is_none_or(|loan| loan.is_open(self.now())) {
+        let loan = self.room.lending.loans.get(asker);
+        if !loan.is_none_or(|loan| loan.is_open(self.expiry_now())) {
             return None;
         }
         self.room.lending.begin(asker, key.expires_at);
@@ -133,7 +134,7 @@ impl Draft {
         let (provider, key) = credential.ok_or_else(|| {
             Refusal::conflict("Store a key for this room's provider first, under Model keys.")
         })?;
-        if terms.until.is_some_and(|until| until <= self.now()) {
+        if terms.until.is_some_and(|until| until <= self.expiry_now()) {
             return Err(Refusal::invalid("The loan's end time has already passed."));
         }
         if terms.until.is_some_and(|until| until > limits::LATEST_TIME) {
