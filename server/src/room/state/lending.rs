@@ -76,7 +76,9 @@ impl Draft {
     pub fn fund(&mut self, id: &TurnId, offer: Option<&Offer>) -> Result<Option<Funding>, Refusal> {
         let turn = self.require_turn(id)?;
         if turn.funding.is_some() {
-            return Err(fenced());
+            return Err(Refusal::forbidden(
+                "Its server lost the database while the turn was opening. Ask again to carry on.",
+            ));
         }
         let asker = turn.request.by.clone();
         if !self.room.may_ask(&asker) {
