@@ -4,11 +4,12 @@ use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
 use ts_rs::TS;
 
-use crate::{DecisionNumber, EntryId, Handle, Pos, ProviderName, Timestamp, TurnId};
+use crate::{DecisionNumber, EntryId, Handle, Pos, ProviderName, Reference, Timestamp, TurnId};
 
 /// One item of a room's transcript.
 #[skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 #[ts(optional_fields)]
 pub struct Entry {
     pub id: EntryId,
@@ -18,6 +19,14 @@ pub struct Entry {
     pub to: Option<Destination>,
     pub text: String,
     pub ts: Timestamp,
+    /// The other rooms' plans that a member's entry cites.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<Reference>>", optional)]
+    pub references: Vec<Reference>,
+    /// A request whose turn could change nothing.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub ask_only: bool,
     /// The Planner is still writing this entry.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     #[ts(as = "Option<bool>", optional)]

@@ -6,7 +6,7 @@ use ts_rs::TS;
 
 use crate::{
     Activity, DecisionNumber, Destination, Entry, EntryId, Handle, Owner, Refusal, RequestId,
-    RoomInfo, Seq, Timestamp, TurnId,
+    RoomId, RoomInfo, Seq, Timestamp, TurnId,
 };
 
 /// Why the server closed a socket.
@@ -49,9 +49,17 @@ pub enum Request {
 #[ts(optional_fields)]
 pub struct Message {
     pub request_id: RequestId,
-    /// Unset: the Planner if `text` mentions it, else the room.
+    /// Unset: the Planner if `text` mentions it or `askOnly` is set, else the room.
     pub to: Option<Destination>,
     pub text: String,
+    /// Other rooms of the sender's, whose plans the Planner may then read as they are now.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    #[ts(as = "Option<Vec<RoomId>>", optional)]
+    pub references: Vec<RoomId>,
+    /// Withholds every tool that writes from this request's turn.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub ask_only: bool,
 }
 
 #[skip_serializing_none]
@@ -144,6 +152,8 @@ pub enum Topic {
     Questions,
     /// Undoing a turn changes decisions and comments too, and signals only `history`.
     Decisions,
+    /// The reviewers and their answers. An edit that makes them stale has no frame here.
+    SignOff,
 }
 
 /// A room as of `seq`.
@@ -177,6 +187,7 @@ pub struct TurnState {
 
 /// A request in the queue.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS)]
+#[serde(rename_all = "camelCase")]
 pub struct Waiting {
     pub id: RequestId,
     pub handle: Handle,
@@ -185,4 +196,11 @@ pub struct Waiting {
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     #[ts(as = "Option<Vec<DecisionNumber>>", optional)]
     pub decisions: Vec<DecisionNumber>,
+    /// How many plans it cites, if any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    #[ts(optional)]
+    pub reference_count: Option<usize>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    #[ts(as = "Option<bool>", optional)]
+    pub ask_only: bool,
 }

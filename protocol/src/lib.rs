@@ -14,8 +14,10 @@ pub mod limits;
 pub mod mention;
 mod plan;
 mod provider;
+mod reference;
 mod refusal;
 mod room;
+mod sign_off;
 mod view;
 
 pub use account::*;
@@ -27,8 +29,10 @@ pub use id::*;
 pub use lending::*;
 pub use plan::*;
 pub use provider::*;
+pub use reference::*;
 pub use refusal::*;
 pub use room::*;
+pub use sign_off::*;
 pub use view::*;
 
 /// Seconds since the Unix epoch.

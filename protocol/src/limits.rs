@@ -34,6 +34,14 @@ pub const CURSOR_BYTES: usize = 2_048;
 pub const PAGE_REVISIONS: usize = 100;
 /// Lines in the hunks of one diff.
 pub const DIFF_LINES: usize = 20_000;
+/// References in one message.
+pub const MESSAGE_REFERENCES: usize = 10;
+/// How many of a room's latest references the Planner can read.
+pub const READABLE_REFERENCES: usize = 50;
+/// Reviewers of one plan.
+pub const REVIEWERS: usize = 50;
+/// Characters in a reviewer's note.
+pub const REVIEW_NOTE_CHARS: usize = 2_000;
 /// Characters in a room's title or a token's name.
 pub const TITLE_CHARS: usize = 120;
 /// Characters in a handle or a provider's name.

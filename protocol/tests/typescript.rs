@@ -36,6 +36,8 @@ fn generate() -> String {
         CreatedComment, Acceptance,
         Decision, DecisionOrigin, Progress, Retirement, DecisionList, NewDecision, Application,
         Question, QuestionList, Choice, MemberPick, Answer, Answers,
+        Reference, ReferenceList, ResolvedReference, ReferenceSource,
+        SignOff, Reviewer, Review, Verdict, NewReviewers, ReviewCopy, NewReview,
         Owner, Terms, Spent, NewCredential, CredentialChange, Credential, RoomName, CredentialList,
         UsageScope, UsageRow, UsageReport,
         ProviderKind, ProviderSettings, Provider, ProviderList, EndpointCheck, ModelInfo,
@@ -46,6 +48,7 @@ fn generate() -> String {
     };
     let limits = constants! {
         limits: MESSAGE_BYTES, QUEUE_LENGTH, REQUESTS_IN_FLIGHT, PAGE_ENTRIES, PLAN_BYTES,
+        MESSAGE_REFERENCES, REVIEWERS, REVIEW_NOTE_CHARS,
         TITLE_CHARS, NAME_CHARS, INVITE_SECONDS, INVITE_SECONDS_MAX, PASSWORD_CHARS_MIN,
         USAGE_DAYS, REMARK_CHARS, QUOTE_CHARS, MOVED_QUOTE_CHARS, ANSWER_CHARS,
     };

@@ -14,5 +14,6 @@ mod plan;
 mod real_model;
 mod review;
 mod room;
+mod sharing;
 mod start;
 mod stop;

@@ -2,7 +2,7 @@
 
 use axum::extract::State;
 use planroom_protocol::{
-    Abort, EntryPage, Message, Pos, Refusal, Reply, RequestId, Role, RoomId, limits,
+    Abort, EntryPage, Message, Pos, ReferenceList, Refusal, Reply, RequestId, Role, RoomId, limits,
 };
 use serde::Deserialize;
 
@@ -11,6 +11,7 @@ use crate::{
     access::Caller,
     app::App,
     error::Result,
+    reference,
     room::{
         gate,
         state::Command,
@@ -21,6 +22,7 @@ use crate::{
 pub fn routes() -> Vec<Route> {
     vec![
         Route::get("/rooms/{id}/entries", entries),
+        Route::get("/rooms/{id}/entries/{pos}/references", references),
         Route::post("/rooms/{id}/messages", send),
         Route::delete("/rooms/{id}/queue/{request}", unqueue),
         Route::post("/rooms/{id}/abort", abort),
@@ -54,6 +56,19 @@ async fn entries(
     Ok(Json(page.await?))
 }
 
+async fn references(
+    State(app): State<App>,
+    caller: Caller,
+    Path((id, pos)): Path<(RoomId, Pos)>,
+) -> Result<Json<ReferenceList>> {
+    let reader = caller.handle()?;
+    let list = app.database.run(async |from| {
+        gate::access(from, &id).await?.require(reader, Role::Viewer)?;
+        reference::resolve(from, &id, pos, reader).await
+    });
+    Ok(Json(list.await?))
+}
+
 async fn send(
     State(app): State<App>,
     caller: Caller,
@@ -62,7 +77,8 @@ async fn send(
 ) -> Result<Json<Reply>> {
     let by = caller.handle()?.clone();
     app.limits.send(&by)?;
-    Ok(Json(app.rooms.open(&id).command(Command::Send { by, message }).await?))
+    let command = reference::cite(&app.rooms, &id, by, message).await?;
+    Ok(Json(app.rooms.open(&id).command(command).await?))
 }
 
 async fn unqueue(

@@ -7,6 +7,7 @@ mod comments;
 mod credentials;
 mod decisions;
 mod error;
+mod export;
 mod extract;
 mod headers;
 mod health;
@@ -20,6 +21,7 @@ mod rooms;
 mod route;
 mod sessions;
 mod sign_in;
+mod sign_off;
 mod site;
 mod socket;
 mod users;
@@ -48,6 +50,7 @@ fn routes() -> impl Iterator<Item = Route> {
         comments::routes(),
         credentials::routes(),
         decisions::routes(),
+        export::routes(),
         health::routes(),
         invites::routes(),
         plan::routes(),
@@ -58,6 +61,7 @@ fn routes() -> impl Iterator<Item = Route> {
         rooms::routes(),
         sessions::routes(),
         sign_in::routes(),
+        sign_off::routes(),
         users::routes(),
     ];
     files.into_iter().flatten()

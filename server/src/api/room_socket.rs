@@ -28,6 +28,7 @@ use crate::{
     app::App,
     error::Result,
     outbox::{self, Outbox, SILENCE_LIMIT},
+    reference,
     room::{RoomHandle, state::Command},
 };
 
@@ -60,7 +61,7 @@ async fn connect(
     upgrade.accept(limits::FRAME_BYTES, move |socket: WebSocket| {
         tasks.track_future(async move {
             let (sink, frames) = socket.split();
-            let mut reader = Reader { app, caller, handle, room, outbox, typed: None };
+            let mut reader = Reader { app, caller, handle, id, room, outbox, typed: None };
             tokio::select! {
                 () = writer.run(sink) => {}
                 () = reader.run(frames) => {}
@@ -74,6 +75,7 @@ struct Reader {
     app: App,
     caller: Caller,
     handle: Handle,
+    id: RoomId,
     room: RoomHandle,
     outbox: Outbox,
     typed: Option<Instant>,
@@ -108,7 +110,7 @@ impl Reader {
                 frame = frames.next(), if in_flight.len() < limits::REQUESTS_IN_FLIGHT => {
                     silence.as_mut().reset(Instant::now() + SILENCE_LIMIT);
                     match frame {
-                        Some(Ok(frame)) => in_flight.extend(self.take(frame)),
+                        Some(Ok(frame)) => in_flight.extend(self.take(frame).await),
                         Some(Err(error)) if too_long(&error) => {
                             self.outbox.close(close::FRAME_TOO_LARGE, "The frame is too large.");
                             return pending().await;
@@ -125,7 +127,8 @@ impl Reader {
     }
 
     /// The request takes effect in the order of these calls, whenever the answer is awaited.
-    fn take(&mut self, frame: Message) -> Option<BoxFuture<'static, Answer>> {
+    /// Only a message with references waits here, which keeps later ones from overtaking it.
+    async fn take(&mut self, frame: Message) -> Option<BoxFuture<'static, Answer>> {
         let (rid, request) = match frame {
             Message::Text(text) => parse(&text),
             Message::Binary(_) => {
@@ -133,7 +136,11 @@ impl Reader {
             }
             _ => return None,
         };
-        let outcome = match request.and_then(|request| self.admit(request)) {
+        let admitted = match request {
+            Ok(request) => self.admit(request).await,
+            Err(refusal) => Err(refusal),
+        };
+        let outcome = match admitted {
             Ok(Some(command)) => self.room.command(command).left_future(),
             Ok(None) if rid.is_none() => return None,
             other => ready(other.map(|_| Reply::Ok)).right_future(),
@@ -146,13 +153,16 @@ impl Reader {
     }
 
     /// Applies the limits of the caller's token and rate. The room itself checks the role.
-    fn admit(&mut self, request: Request) -> Result<Option<Command>, Refusal> {
+    async fn admit(&mut self, request: Request) -> Result<Option<Command>, Refusal> {
         if request != Request::Ping {
             self.caller.require_writable()?;
         }
         let by = self.handle.clone();
         let command = match request {
-            Request::Send(message) => Command::Send { by, message },
+            Request::Send(message) => {
+                self.app.limits.send(&by)?;
+                return reference::cite(&self.app.rooms, &self.id, by, message).await.map(Some);
+            }
             Request::Unqueue { id } => Command::Unqueue { by, id },
             Request::Abort(Abort { turn }) => Command::Stop { by, turn },
             Request::Typing => {
@@ -165,10 +175,7 @@ impl Reader {
             Request::Ping => return Ok(None),
         };
         // Stop has a rate of its own, so that a member who has sent too much can still stop.
-        match command {
-            Command::Send { .. } => self.app.limits.send(&self.handle)?,
-            _ => self.app.limits.write(&self.handle)?,
-        }
+        self.app.limits.write(&self.handle)?;
         Ok(Some(command))
     }
 

@@ -24,6 +24,7 @@ use crate::{
         state::{Step, fenced},
         store::{self, Budget, Span},
     },
+    sign_off,
 };
 
 /// The most entries that a prompt is built from.
@@ -99,7 +100,11 @@ async fn prepare(app: &App, funded: &Funded, lease: &Lease) -> Result<Prompt> {
     let decisions = decision::brief(&app.database, &room.id, &turn.id, room.applying()).await?;
     let open = app.database.run(async |from| {
         let questions = decision::question::note(from, &room.id).await?;
-        Ok([questions, comment::tools::note(from, &room.id).await?])
+        Ok([
+            questions,
+            comment::tools::note(from, &room.id).await?,
+            sign_off::note(from, &room.id).await?,
+        ])
     });
     let open = open.await?.into_iter().flatten();
     let mut context = prompt::Context {
@@ -114,7 +119,8 @@ async fn prepare(app: &App, funded: &Funded, lease: &Lease) -> Result<Prompt> {
         has_earlier: more,
     };
     context.notes.extend(open);
-    Ok(prompt::build(&context, &entries, tools::specs()))
+    context.notes.extend(turn.request.ask_only.then(|| tools::ASK_ONLY.to_owned()));
+    Ok(prompt::build(&context, &entries, tools::specs(app, funded).await?))
 }
 
 fn explain(failure: &Failure, payer: &Payer) -> String {

@@ -88,6 +88,7 @@ impl<'a> Scribe<'a> {
         if let Some((_, tools)) = &mut self.open {
             *tools += 1;
         }
+        let shown = tools::is_shown(&call.name);
         let running = Activity {
             id: call.id.clone(),
             name: call.name.clone(),
@@ -96,7 +97,7 @@ impl<'a> Scribe<'a> {
                 .arguments
                 .clone()
                 .ok()
-                .filter(|args| args.to_string().len() <= ARGUMENT_BYTES),
+                .filter(|args| shown && args.to_string().len() <= ARGUMENT_BYTES),
             result: None,
             took: None,
         };
@@ -112,7 +113,7 @@ impl<'a> Scribe<'a> {
         };
         let finished = Activity {
             status,
-            result: Some(text.chars().take(limits::TOOL_RESULT_CHARS).collect()),
+            result: shown.then(|| text.chars().take(limits::TOOL_RESULT_CHARS).collect()),
             took: started.elapsed().as_millis().try_into().ok(),
             ..running
         };

@@ -10,15 +10,43 @@ use crate::{
     error::Result,
     harness::{ToolCall, ToolResult, ToolSpec, context},
     plan,
+    reference::{self, tool::READ_REFERENCE},
 };
 
 /// The longest result of a tool, however large the model's context is.
 const RESULT_CHARS: usize = 60_000;
 
-pub(super) fn specs() -> Vec<ToolSpec> {
-    let asking = [decision::tools::ask_spec(), decision::tools::read_spec()];
-    let reviewing = [comment::tools::read_spec(), comment::tools::mark_spec()];
-    plan::tools::specs().into_iter().chain(asking).chain(reviewing).collect()
+/// The tools that change nothing. Any other is taken to write, so a new one starts out withheld.
+const READING: &[&str] = &[
+    plan::tools::READ_PLAN,
+    decision::tools::READ_DECISIONS,
+    comment::tools::READ_COMMENTS,
+    READ_REFERENCE,
+];
+
+/// What the model is told of an ask-only turn: in its prompt, and if it tries to write anyway.
+pub(super) const ASK_ONLY: &str =
+    "This request is ask-only: you cannot change anything in this turn. Answer in chat.";
+
+pub(super) async fn specs(app: &App, funded: &Funded) -> Result<Vec<ToolSpec>> {
+    let mut specs = plan::tools::specs();
+    specs.extend([decision::tools::ask_spec(), decision::tools::read_spec()]);
+    specs.extend([comment::tools::read_spec(), comment::tools::mark_spec()]);
+    let room = &funded.room.id;
+    if app.database.run(async |from| reference::tool::is_needed(from, room).await).await? {
+        specs.push(reference::tool::spec());
+    }
+    specs.retain(|spec| is_allowed(funded, spec.name));
+    Ok(specs)
+}
+
+fn is_allowed(funded: &Funded, name: &str) -> bool {
+    READING.contains(&name) || funded.room.turn.as_ref().is_some_and(|it| !it.request.ask_only)
+}
+
+/// Whether the room sees a call's arguments and result. Both can quote another room's plan.
+pub(super) fn is_shown(name: &str) -> bool {
+    name != READ_REFERENCE
 }
 
 /// The outer error ends the turn. The inner one is for the model to read and mend.
@@ -28,6 +56,9 @@ pub(super) async fn call(
     turn: &TurnId,
     call: ToolCall,
 ) -> Result<ToolResult> {
+    if !is_allowed(funded, &call.name) {
+        return Ok(Err(ASK_ONLY.to_owned()));
+    }
     let arguments = match call.arguments {
         Ok(arguments) => arguments,
         Err(mistake) => return Ok(Err(mistake)),
@@ -46,6 +77,7 @@ pub(super) async fn call(
         comment::tools::MARK_APPLIED => {
             comment::tools::mark(&app.rooms, room, turn, arguments).await
         }
+        READ_REFERENCE => reference::tool::call(&app.database, room, arguments, most_chars).await,
         name => plan::tools::call(&app.plans, room, turn, name, arguments, most_chars).await,
     }
 }

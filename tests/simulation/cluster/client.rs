@@ -144,7 +144,8 @@ impl World {
     fn send_while_pending(&mut self, client: usize, message: Message) {
         let Client { handle, pending, .. } = &self.clients[client];
         if pending.contains(&message.request_id) {
-            self.request(client, Command::Send { by: handle.clone(), message: message.clone() });
+            let (by, citations) = (handle.clone(), Vec::new());
+            self.request(client, Command::Send { by, message: message.clone(), citations });
             self.after(20..3_000, move |world| world.send_while_pending(client, message));
         }
     }
@@ -156,7 +157,7 @@ impl World {
         command: Command,
         answer: Result<Reply, Refusal>,
     ) {
-        let Command::Send { by, message } = command else {
+        let Command::Send { by, message, .. } = command else {
             if let Ok(Reply::Unqueue { .. }) = answer {
                 self.saw(server, Path::Withdrawn);
             }

@@ -71,7 +71,7 @@ impl World {
             if self.chance.percent(20) {
                 message.text.push('!');
             }
-            self.request(client, Command::Send { by, message });
+            self.request(client, Command::Send { by, message, citations: Vec::new() });
         }
     }
 

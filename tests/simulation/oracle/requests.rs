@@ -40,7 +40,7 @@ impl Requests {
     pub fn check_answers(&mut self, write: &Write) {
         for (command, answer) in write.answered() {
             match (command, answer) {
-                (Command::Send { by, message }, Ok(Reply::Send(sent))) if sent.replayed => {
+                (Command::Send { by, message, .. }, Ok(Reply::Send(sent))) if sent.replayed => {
                     let first = self.accepted.get(&sent.id).filter(|first| first.is(by, message));
                     let first = first.expect("exactly once: a new message is taken for a repeat");
                     // This very commit may drop it, which shows only once it has landed.
@@ -48,10 +48,10 @@ impl Requests {
                     let same = sent.queued == (first.queued && !first.gone) || leaving;
                     assert!(same, "exactly once: a repeat of {:?} gets {sent:?}", message.text);
                 }
-                (Command::Send { by, message }, Ok(Reply::Send(sent))) => {
+                (Command::Send { by, message, .. }, Ok(Reply::Send(sent))) => {
                     self.accept(by, message, sent.queued);
                 }
-                (Command::Send { by, message }, Err(refusal)) => {
+                (Command::Send { by, message, .. }, Err(refusal)) => {
                     let first = self.accepted.get(&message.request_id);
                     let fits = match (refusal.code, first) {
                         (Code::NotFound, _) => true,

@@ -56,7 +56,7 @@ impl fmt::Display for Write {
         }
         for (command, answer) in self.answered() {
             let command = match command {
-                Command::Send { by, message } => format!("{by} sends {:?}", message.text),
+                Command::Send { by, message, .. } => format!("{by} sends {:?}", message.text),
                 Command::Turn { turn, step, .. } => format!("turn {turn}: {step:?}"),
                 other => format!("{other:?}"),
             };

@@ -27,7 +27,11 @@ pub struct Story {
 }
 
 pub fn send(by: &str, number: u64, to: Destination, text: &str) -> Command {
-    Command::Send { by: handle(by), message: message(request_id(number), to, text) }
+    Command::Send {
+        by: handle(by),
+        message: message(request_id(number), to, text),
+        citations: Vec::new(),
+    }
 }
 
 pub fn entry_id(number: u128) -> EntryId {

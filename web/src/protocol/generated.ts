@@ -63,6 +63,14 @@ export type Entry = { id: EntryId, pos: number, author: Author,
  */
 to?: Destination, text: string, ts: number,
 /**
+ * The other rooms' plans that a member's entry cites.
+ */
+references?: Array<Reference>,
+/**
+ * A request whose turn could change nothing.
+ */
+askOnly?: boolean,
+/**
  * The Planner is still writing this entry.
  */
 streaming?: boolean,
@@ -148,9 +156,17 @@ export type Request = { "kind": "chat:send" } & Message | { "kind": "chat:unqueu
 
 export type Message = { requestId: RequestId,
 /**
- * Unset: the Planner if `text` mentions it, else the room.
+ * Unset: the Planner if `text` mentions it or `askOnly` is set, else the room.
  */
-to?: Destination, text: string, };
+to?: Destination, text: string,
+/**
+ * Other rooms of the sender's, whose plans the Planner may then read as they are now.
+ */
+references?: Array<RoomId>,
+/**
+ * Withholds every tool that writes from this request's turn.
+ */
+askOnly?: boolean, };
 
 export type Abort = {
 /**
@@ -184,7 +200,7 @@ export type Broadcast = { "kind": "chat:history" } & History | { "kind": "chat:m
 /**
  * A part of a room that is too large to broadcast.
  */
-export type Topic = "history" | "comments" | "questions" | "decisions";
+export type Topic = "history" | "comments" | "questions" | "decisions" | "signOff";
 
 /**
  * A room as of `seq`.
@@ -219,7 +235,11 @@ export type Waiting = { id: RequestId, handle: Handle, text: string,
 /**
  * The decisions that it asks to apply.
  */
-decisions?: Array<number>, };
+decisions?: Array<number>,
+/**
+ * How many plans it cites, if any.
+ */
+referenceCount?: number, askOnly?: boolean, };
 
 /**
  * What a member may do. Each role includes the ones before it.
@@ -579,6 +599,88 @@ options: Array<number>, text: string, };
 export type Answers = { answers: Array<Answer>, };
 
 /**
+ * A reference as the whole room sees it, which tells nothing of its source.
+ */
+export type Reference = {
+/**
+ * Unique in the room. The Planner reads the reference by it.
+ */
+id: string, };
+
+/**
+ * An entry's references, as the caller may see them.
+ */
+export type ReferenceList = { references: Array<ResolvedReference>, };
+
+export type ResolvedReference = { id: string,
+/**
+ * Unset unless the caller is a member of that room.
+ */
+source?: ReferenceSource, };
+
+export type ReferenceSource = { room: RoomId, title: string,
+/**
+ * The plan as it was when the message was sent.
+ */
+revision: number, };
+
+export type SignOff = {
+/**
+ * In the order that they were asked.
+ */
+reviewers: Array<Reviewer>,
+/**
+ * The reviewers who are in the room: the 4 of "3 of 4".
+ */
+asked: number,
+/**
+ * Those of them whose approval is not stale.
+ */
+approved: number, };
+
+export type Reviewer = { handle: Handle, askedBy: Handle, askedAt: number,
+/**
+ * No longer a member, so not counted.
+ */
+left: boolean,
+/**
+ * Their latest answer.
+ */
+review?: Review, };
+
+export type Review = { verdict: Verdict,
+/**
+ * May be empty.
+ */
+note: string, revision: number, ts: number,
+/**
+ * The plan differs from that revision by more than ticks in task boxes.
+ */
+stale: boolean, };
+
+export type Verdict = "approve" | "changes";
+
+/**
+ * Members to ask. Those who are reviewers already stay as they are.
+ */
+export type NewReviewers = { handles: Array<Handle>, };
+
+/**
+ * The plan as a reviewer reads it.
+ */
+export type ReviewCopy = { text: string,
+/**
+ * Names this text, whichever of its task boxes are ticked.
+ */
+digest: string, };
+
+export type NewReview = { verdict: Verdict, note?: string,
+/**
+ * That of the `ReviewCopy` that the reviewer read.
+ */
+digest: string, };
+
+/**
  * The member whose credential serves a room.
  */
 export type Owner = { handle: Handle,
@@ -862,6 +964,9 @@ export const limits = {
   REQUESTS_IN_FLIGHT: 20,
   PAGE_ENTRIES: 100,
   PLAN_BYTES: 1048576,
+  MESSAGE_REFERENCES: 10,
+  REVIEWERS: 50,
+  REVIEW_NOTE_CHARS: 2000,
   TITLE_CHARS: 120,
   NAME_CHARS: 39,
   INVITE_SECONDS: 604800,

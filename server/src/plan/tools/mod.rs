@@ -30,16 +30,18 @@ pub async fn call(
     max_result_chars: usize,
 ) -> Result<ToolResult> {
     match name {
-        READ_PLAN => {
-            let (text, arguments) = (plans.text(room).await?, arguments.clone());
-            aside(move || read::read(&text, &arguments, max_result_chars)).await
-        }
+        READ_PLAN => excerpt(plans.text(room).await?, arguments.clone(), max_result_chars).await,
         EDIT_PLAN => match edit::parse(arguments) {
             Ok(edits) => apply(plans, room, turn, edits).await,
             Err(mistake) => Ok(Err(mistake)),
         },
         _ => Ok(Err(format!("There is no tool named {name}."))),
     }
+}
+
+/// The part of a plan's text that the arguments of `read_plan` ask for.
+pub async fn excerpt(text: String, arguments: Value, most_chars: usize) -> Result<ToolResult> {
+    aside(move || read::read(&text, &arguments, most_chars)).await
 }
 
 async fn apply(

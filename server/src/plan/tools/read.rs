@@ -59,7 +59,7 @@ pub fn read(text: &str, arguments: &Value, most_chars: usize) -> ToolResult {
     match outline::describe(text, room) {
         outline if outline.is_empty() => lines(text, 1, usize::MAX, 1, room),
         outline => Ok(format!(
-            "The plan has {} lines, too many to show at once. Call read_plan with `section`, \
+            "The plan has {} lines, too many to show at once. Call again with `section`, \
              or with `from_line` and `to_line`. Its outline:\n{outline}",
             text.lines().count(),
         )),

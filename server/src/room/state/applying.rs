@@ -27,7 +27,8 @@ impl Draft {
         decisions: Vec<DecisionNumber>,
         text: String,
     ) -> Result<(), Refusal> {
-        self.accept(Request { id, by: by.clone(), to: Destination::Planner, text, decisions })?;
+        let (by, to, citations) = (by.clone(), Destination::Planner, Vec::new());
+        self.accept(Request { id, by, to, text, decisions, citations, ask_only: false })?;
         Ok(())
     }
 

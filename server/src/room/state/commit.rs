@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use planroom_protocol::{Entry, Handle, Receipt, RequestId, Role, Seq, TurnId};
 use serde::Serialize;
 
-use super::{Remembered, Request, Room};
+use super::{Cited, Remembered, Request, Room};
 
 #[derive(Debug, Clone)]
 pub struct Commit {
@@ -16,6 +16,7 @@ pub struct Commit {
     pub renews_lease: bool,
     /// New and changed entries, in the order of their `seq`.
     pub entries: Vec<Stamped>,
+    pub citations: Vec<Cited>,
     pub requests: BTreeMap<RequestId, Remembered>,
     /// Requests that joined the queue, each with a number that gives its place in line.
     pub enqueued: Vec<(Seq, Arc<Request>)>,

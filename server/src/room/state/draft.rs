@@ -11,7 +11,7 @@ use planroom_protocol::{
 };
 use ulid::Ulid;
 
-use super::{Commit, Guard, Remembered, Request, Room, Stamped, Step};
+use super::{Citation, Cited, Commit, Guard, Remembered, Request, Room, Stamped, Step};
 use crate::cluster::ServerId;
 
 /// The changes that are frequent enough to be batched and tried without the room's lock.
@@ -20,6 +20,8 @@ pub enum Command {
     Send {
         by: Handle,
         message: Message,
+        /// Those of the message's references that its sender could open.
+        citations: Vec<Citation>,
     },
     Unqueue {
         by: Handle,
@@ -78,6 +80,7 @@ pub struct Draft {
     pub(super) renews_lease: bool,
     pub(super) requests: BTreeMap<RequestId, Remembered>,
     pub(super) receipts: Vec<Receipt>,
+    pub(super) citations: Vec<Cited>,
     entries: BTreeMap<Pos, Entry>,
     topics: BTreeSet<Topic>,
 }
@@ -93,6 +96,7 @@ impl Draft {
             renews_lease: false,
             requests: BTreeMap::new(),
             receipts: Vec::new(),
+            citations: Vec::new(),
             entries: BTreeMap::new(),
             topics: BTreeSet::new(),
         };
@@ -118,7 +122,9 @@ impl Draft {
 
     pub fn apply(&mut self, command: &Command) -> Result<Reply, Refusal> {
         let reply = match command {
-            Command::Send { by, message } => self.send(by, message).map(Reply::Send),
+            Command::Send { by, message, citations } => {
+                self.send(by, message, citations).map(Reply::Send)
+            }
             Command::Unqueue { by, id } => {
                 self.unqueue(by, *id).map(|()| Reply::Unqueue { id: *id })
             }
@@ -188,6 +194,7 @@ impl Draft {
             guard: self.guard,
             renews_lease: self.renews_lease,
             entries,
+            citations: self.citations,
             requests: self.requests,
             enqueued,
             dequeued,
@@ -222,6 +229,8 @@ impl Draft {
             to: None,
             text,
             ts: self.now(),
+            references: Vec::new(),
+            ask_only: false,
             streaming: false,
             tools: Vec::new(),
             decisions: Vec::new(),

@@ -4,6 +4,7 @@
 //! that says what to store and what must still be true for that to be right.
 
 mod applying;
+mod citation;
 mod commit;
 mod draft;
 mod lending;
@@ -19,6 +20,7 @@ use std::{
 };
 
 pub use applying::name_decisions;
+pub use citation::{Citation, Cited, sources};
 pub use commit::{Commit, Guard, Stamped};
 pub use draft::{Command, Context, Draft, Locked};
 pub use lending::{Funding, Key, Offer, Withdrawal};
@@ -93,6 +95,8 @@ impl Room {
             handle: request.by.clone(),
             text: request.text.clone(),
             decisions: request.decisions.clone(),
+            reference_count: Some(request.citations.len()).filter(|&count| count > 0),
+            ask_only: request.ask_only,
         };
         self.queue.iter().map(waiting).collect()
     }

@@ -4,15 +4,16 @@ use std::sync::Arc;
 
 use planroom_protocol::{
     Author, Code, DecisionNumber, Destination, Entry, Handle, Message, Refusal, RequestId, Role,
-    Sent, limits, mention,
+    RoomId, Sent, limits, mention,
 };
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Draft, notice::Notice};
+use super::{Citation, Draft, citation, notice::Notice};
 
 /// A member's message, checked and with its destination settled.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
 pub struct Request {
     pub id: RequestId,
     pub by: Handle,
@@ -21,6 +22,10 @@ pub struct Request {
     /// The decisions that it asks to apply, if Planroom wrote it for the member who decided.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub decisions: Vec<DecisionNumber>,
+    #[serde(default)]
+    pub citations: Vec<Citation>,
+    #[serde(default)]
+    pub ask_only: bool,
 }
 
 /// What a room keeps of a request for good, to answer a repeat of it.
@@ -43,27 +48,35 @@ impl Request {
                 limits::MESSAGE_BYTES
             )));
         }
-        let to = message.to.unwrap_or_else(|| match mention::mentions_planner(text) {
-            true => Destination::Planner,
-            false => Destination::Room,
-        });
-        Ok(Self {
-            id: message.request_id,
-            by: by.clone(),
-            to,
-            text: text.to_owned(),
-            decisions: Vec::new(),
-        })
+        let ask_only = message.ask_only;
+        let to = match message.to {
+            Some(Destination::Room) if ask_only => {
+                return Err(Refusal::invalid("Only a request to the Planner can be ask-only."));
+            }
+            Some(to) => to,
+            None if ask_only || mention::mentions_planner(text) => Destination::Planner,
+            None => Destination::Room,
+        };
+        let (id, by, text) = (message.request_id, by.clone(), text.to_owned());
+        Ok(Self { id, by, to, text, decisions: Vec::new(), citations: Vec::new(), ask_only })
+    }
+
+    fn fingerprint(&self) -> [u8; 32] {
+        self.fingerprint_citing(self.citations.iter().map(|it| &it.source).collect())
     }
 
     /// Stored fingerprints last as long as their room, so this encoding can only be added to.
-    fn fingerprint(&self) -> [u8; 32] {
+    /// It leaves out the revisions cited, which a repeat would find changed.
+    fn fingerprint_citing(&self, mut sources: Vec<&RoomId>) -> [u8; 32] {
+        sources.sort();
+        let sources = sources.into_iter().map(RoomId::as_str);
+        let extras = sources.chain(self.ask_only.then_some("ask only"));
         let to = match self.to {
             Destination::Room => "room",
             Destination::Planner => "planner",
         };
         let mut hash = Sha256::new();
-        for field in [self.by.as_str(), to, &self.text] {
+        for field in [self.by.as_str(), to, &self.text].into_iter().chain(extras) {
             hash.update((field.len() as u64).to_be_bytes());
             hash.update(field);
         }
@@ -72,13 +85,22 @@ impl Request {
 }
 
 impl Draft {
-    pub(super) fn send(&mut self, by: &Handle, message: &Message) -> Result<Sent, Refusal> {
+    pub(super) fn send(
+        &mut self,
+        by: &Handle,
+        message: &Message,
+        opened: &[Citation],
+    ) -> Result<Sent, Refusal> {
         self.room.access.require(by, Role::Viewer)?;
         let request = Request::new(by, message)?;
+        let sources = citation::sources(&self.room.id, message)?;
         // Before any other refusal: a repeat gets its first answer whatever has changed since.
         match self.recall(request.id) {
-            None => self.accept(request),
-            Some(first) if first.fingerprint == request.fingerprint() => {
+            None => {
+                let citations = citation::of_each(&sources, opened)?;
+                self.accept(Request { citations, ..request })
+            }
+            Some(first) if first.fingerprint == request.fingerprint_citing(sources.clone()) => {
                 Ok(Sent { id: request.id, queued: first.queued, replayed: true })
             }
             Some(_) => Err(Refusal::new(
@@ -182,6 +204,13 @@ impl Draft {
     pub(super) fn entry_of(&mut self, request: &Request) -> Entry {
         let author = Author::Member { handle: request.by.clone() };
         let entry = self.new_entry(Some(request.id.into()), author, request.text.clone());
-        Entry { to: Some(request.to), decisions: request.decisions.clone(), ..entry }
+        let references = self.cite(request, entry.pos);
+        Entry {
+            to: Some(request.to),
+            references,
+            decisions: request.decisions.clone(),
+            ask_only: request.ask_only,
+            ..entry
+        }
     }
 }

@@ -61,6 +61,10 @@ const WRITE: &str = concat!(
         SELECT new->>'turn', id, new->>'askedBy', new->'payer'->>'handle',
             new->'payer'->>'kind' = 'shared', (new->'started')::bigint, new
         FROM room, jsonb_array_elements($28) AS new
+    ), cited AS (
+        INSERT INTO citations (room_id, pos, place, cited_by, source, revision)
+        SELECT id, new.* FROM room, jsonb_to_recordset($29)
+            AS new (pos bigint, place integer, cited_by text, source text, revision bigint)
     )
     SELECT FROM room"
 );
@@ -100,7 +104,8 @@ pub async fn write(connection: &mut PgConnection, commit: &Commit) -> Result<boo
             .bind(&commit.dequeued)
             .bind(handles)
             .bind(roles)
-            .bind(Json(&commit.receipts));
+            .bind(Json(&commit.receipts))
+            .bind(Json(&commit.citations));
     }
     // Not `fetch_optional`: only the end of the answer says that the statement has committed.
     Ok(!query.fetch_all(connection).await?.is_empty())

@@ -11,6 +11,7 @@ use crate::harness::{
 
 const SEPARATOR: &str = "\n\n";
 const OPENING_NOTICE: &str = "Planroom: The conversation so far follows.";
+const NOT_KEPT: &str = "This result was not kept. Call again if you need it.";
 /// The request is never cut below this, even for a context that has no room for it.
 const REQUEST_BYTES_MIN: usize = 400;
 
@@ -19,11 +20,11 @@ pub fn messages(context: &Context, entries: &[Entry], budget: usize) -> Vec<Mess
         entry.turn.as_ref() == Some(&context.turn) && matches!(entry.author, Author::Member { .. })
     };
     let (before, request, after) = match entries.iter().rposition(is_request) {
-        Some(at) => (&entries[..at], entries[at].text.as_str(), &entries[at + 1..]),
-        None => (entries, "", &[][..]),
+        Some(at) => (&entries[..at], words(&entries[at]), &entries[at + 1..]),
+        None => (entries, String::new(), &[][..]),
     };
     let room = budget.saturating_sub(CUT_NOTICE.len() + 2 * FRAMING_BYTES);
-    let request = speech::member(&context.asked_by, Some(Destination::Planner), request);
+    let request = speech::member(&context.asked_by, Some(Destination::Planner), &request);
     let request = shorten(&request, room.max(REQUEST_BYTES_MIN)).into_owned();
     let mut room = room.saturating_sub(request.len());
 
@@ -66,7 +67,7 @@ fn message(entry: &Entry, longest: usize) -> Option<Message> {
     let blank = entry.text.trim().is_empty();
     match &entry.author {
         _ if blank && (entry.tools.is_empty() || entry.author != Author::Agent) => None,
-        Author::Member { handle } => Some(user(speech::member(handle, entry.to, &entry.text))),
+        Author::Member { handle } => Some(user(speech::member(handle, entry.to, &words(entry)))),
         Author::System => Some(user(speech::notice(&entry.text))),
         Author::Agent => {
             let share = longest / (2 * entry.tools.len() + 1);
@@ -77,13 +78,22 @@ fn message(entry: &Entry, longest: usize) -> Option<Message> {
     }
 }
 
+/// A member's text, and the ids by which its references can be read.
+fn words(entry: &Entry) -> String {
+    let ids: Vec<_> = entry.references.iter().map(|reference| reference.id.as_str()).collect();
+    match ids[..] {
+        [] => entry.text.clone(),
+        _ => format!("{}\n(cites, for read_reference: {})", entry.text, ids.join(", ")),
+    }
+}
+
 /// Its id is left to [`join`].
 fn call(activity: &Activity, longest: usize) -> (ToolCall, ToolResult) {
     let arguments = activity.args.as_ref().filter(|args| args.to_string().len() <= longest);
     let arguments = Ok(arguments.cloned().unwrap_or_else(|| json!({})));
     let text = activity.result.as_deref().map(|text| shorten(text, longest).into_owned());
     let result = match activity.status {
-        ActivityStatus::Done => Ok(text.unwrap_or_default()),
+        ActivityStatus::Done => Ok(text.unwrap_or_else(|| NOT_KEPT.to_owned())),
         _ => Err(text.unwrap_or_else(|| "The call did not finish.".to_owned())),
     };
     (ToolCall { id: String::new(), name: activity.name.clone(), arguments }, result)

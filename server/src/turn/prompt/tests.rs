@@ -35,6 +35,8 @@ fn entry(author: Author, text: &str) -> Entry {
         to,
         text,
         ts: 0,
+        references: vec![],
+        ask_only: false,
         streaming: false,
         tools: vec![],
         decisions: vec![],

@@ -1,0 +1,62 @@
+//! Routes that download a room's plan or transcript.
+
+use axum::{
+    body::Body,
+    extract::State,
+    http::header,
+    response::{IntoResponse, Response},
+};
+use futures_util::TryStreamExt;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
+use planroom_protocol::{Refusal, RoomId};
+
+use super::{Path, Route};
+use crate::{
+    access::Caller,
+    app::App,
+    error::{Error, Result},
+    export::{Format, Subject, plan, transcript},
+};
+
+pub fn routes() -> Vec<Route> {
+    vec![Route::get("/rooms/{id}/export/{file}", download)]
+}
+
+async fn download(
+    State(app): State<App>,
+    caller: Caller,
+    Path((room, file)): Path<(RoomId, String)>,
+) -> Result<Response> {
+    let subject = Subject::open(&app.database, &room, caller.handle()?).await?;
+    let (part, format, kind) = match file.split_once('.') {
+        Some((part, "md")) => (part, Format::Markdown, "text/markdown; charset=utf-8"),
+        Some((part, "json")) => (part, Format::Json, "application/json"),
+        _ => return Err(no_file()),
+    };
+    let disposition = attachment(&subject.file_name(part, format), &file);
+    let body = match part {
+        "plan" => Body::from(plan::write(&app, &subject, format).await?),
+        "transcript" => {
+            let pages = transcript::stream(app.database.clone(), subject, format);
+            // An error breaks the connection off, so that a part never passes for the whole.
+            Body::from_stream(pages.map_err(Error::into_refusal))
+        }
+        _ => return Err(no_file()),
+    };
+    let kind = [(header::CONTENT_TYPE, kind)];
+    Ok((kind, [(header::CONTENT_DISPOSITION, disposition)], body).into_response())
+}
+
+/// A name beyond ASCII goes in `filename*`, with a plain one for clients that do not read that.
+fn attachment(name: &str, plain: &str) -> String {
+    if name.is_ascii() {
+        return format!("attachment; filename=\"{name}\"");
+    }
+    let encoded = utf8_percent_encode(name, NON_ALPHANUMERIC);
+    format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{encoded}")
+}
+
+fn no_file() -> Error {
+    Refusal::not_found("The exports are plan.md, plan.json, transcript.md and transcript.json.")
+        .into()
+}

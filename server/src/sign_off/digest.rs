@@ -1,0 +1,46 @@
+//! Names a plan's text in a way that ticking a task box does not change.
+
+use pulldown_cmark::{Event, Options, Parser};
+use sha2::{Digest, Sha256};
+
+use crate::error::Result;
+
+/// Parsing a long plan takes a while, so it is done off the async threads.
+pub async fn digest(text: String) -> Result<String> {
+    let work = tokio::task::spawn_blocking(move || hex::encode(Sha256::digest(unticked(&text))));
+    Ok(work.await.map_err(anyhow::Error::from)?)
+}
+
+/// Only real task boxes are cleared: `[x]` in code or in a sentence is content.
+fn unticked(text: &str) -> Vec<u8> {
+    let mut bytes = text.as_bytes().to_vec();
+    let options = Options::ENABLE_TASKLISTS | Options::ENABLE_TABLES;
+    for (event, range) in Parser::new_ext(text, options).into_offset_iter() {
+        if event == Event::TaskListMarker(true) {
+            let marker = bytes.get_mut(range).unwrap_or_default().iter_mut();
+            marker.filter(|byte| byte.eq_ignore_ascii_case(&b'x')).for_each(|tick| *tick = b' ');
+        }
+    }
+    bytes
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_tick_in_any_task_box_makes_no_difference() {
+        let open =
+            "- [ ] 計画 x\n  * [ ] nested\n\n1. [ ] first\n\n2. [ ] loose\n\n> - [ ] quoted\n";
+        for tick in ["[x]", "[X]"] {
+            assert_eq!(unticked(&open.replace("[ ]", tick)), open.as_bytes());
+        }
+    }
+
+    #[test]
+    fn what_only_looks_like_a_task_box_is_content() {
+        for text in ["```\n- [x] code\n```\n", "Set a[x] to 1.\n", "- see [x]\n", "- [x](url)\n"] {
+            assert_eq!(unticked(text), text.as_bytes());
+        }
+    }
+}

@@ -1,0 +1,80 @@
+//! Where a sign-off stands. Staleness is not stored: each reading compares with the plan itself,
+//! so no edit, on any server, can forget to mark it.
+
+use planroom_protocol::{
+    Handle, Review, Reviewer, RevisionNumber, RoomId, SignOff, Timestamp, Verdict,
+};
+use sqlx::PgConnection;
+
+use super::digest::digest;
+use crate::{app::App, decision::wording::quoted, error::Result};
+
+#[derive(sqlx::FromRow)]
+pub(super) struct Row {
+    pub handle: Handle,
+    asked_by: Handle,
+    asked_at: Timestamp,
+    departed: bool,
+    pub verdict: Option<Verdict>,
+    pub note: String,
+    revision: RevisionNumber,
+    pub digest: String,
+    answered_at: Timestamp,
+}
+
+pub(super) async fn rows(connection: &mut PgConnection, room: &RoomId) -> Result<Vec<Row>> {
+    let rows = sqlx::query_as(
+        "SELECT handle, asked_by, asked_at, role IS NULL AS departed,
+            verdict, note, revision, digest, answered_at
+         FROM reviewers LEFT JOIN members USING (room_id, handle)
+         WHERE room_id = $1 ORDER BY asked_at, handle",
+    );
+    Ok(rows.bind(room).fetch_all(connection).await?)
+}
+
+/// Against the plan as it is now. It checks nobody's access.
+pub async fn status(app: &App, room: &RoomId) -> Result<SignOff> {
+    let rows = app.database.run(async |from| rows(from, room).await).await?;
+    if rows.iter().all(|row| row.verdict.is_none()) {
+        return Ok(tally(rows, ""));
+    }
+    Ok(tally(rows, &digest(app.plans.text(room).await?).await?))
+}
+
+/// Against a text that the caller has read already.
+pub async fn status_of(app: &App, room: &RoomId, text: String) -> Result<SignOff> {
+    let rows = app.database.run(async |from| rows(from, room).await).await?;
+    Ok(tally(rows, &digest(text).await?))
+}
+
+pub(super) fn tally(rows: Vec<Row>, current: &str) -> SignOff {
+    let reviewer = |row: Row| Reviewer {
+        handle: row.handle,
+        asked_by: row.asked_by,
+        asked_at: row.asked_at,
+        left: row.departed,
+        review: row.verdict.map(|verdict| Review {
+            verdict,
+            note: row.note,
+            revision: row.revision,
+            ts: row.answered_at,
+            stale: row.digest != current,
+        }),
+    };
+    let reviewers: Vec<_> = rows.into_iter().map(reviewer).collect();
+    let present = || reviewers.iter().filter(|reviewer| !reviewer.left);
+    let answers = present().filter_map(|reviewer| reviewer.review.as_ref());
+    let approved = answers.filter(|it| it.verdict == Verdict::Approve && !it.stale).count();
+    SignOff { asked: present().count(), approved, reviewers }
+}
+
+/// Tells the Planner what reviewers want changed, in their own quoted words.
+pub async fn note(connection: &mut PgConnection, room: &RoomId) -> Result<Option<String>> {
+    let rows = rows(connection, room).await?;
+    let wishes = rows.iter().filter(|row| row.verdict == Some(Verdict::Changes) && !row.departed);
+    let wishes = wishes.map(|Row { handle, revision, note, .. }| {
+        format!("\n- @{handle}, of revision {revision}, wrote {}", quoted(note))
+    });
+    let wishes: String = wishes.collect();
+    Ok((!wishes.is_empty()).then(|| format!("Reviewers have asked for changes:{wishes}")))
+}
