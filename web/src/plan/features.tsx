@@ -1,6 +1,9 @@
 // Lists what the plan's pane is made of. A feature joins with a line in each place that it needs.
 
 import { TableOfContents } from "lucide-react";
+import { ExportItems } from "../export/ExportItems";
+import { ReviewBanner } from "../sign-off/ReviewBanner";
+import { SignOffButton } from "../sign-off/SignOffButton";
 import { EditLabel, EditView } from "./editor/EditView";
 import { HistoryView } from "./history/HistoryView";
 import { ImportItem, ImportProvider } from "./import/Import";
@@ -18,8 +21,8 @@ export const parts: Parts = {
     { id: "history", label: "History", Content: HistoryView },
   ],
   panels: [{ id: "outline", label: "Outline", icon: TableOfContents, Content: Outline }],
-  actions: [SaveStatus],
-  menuItems: [ImportItem],
-  companions: [UnseenBar],
+  actions: [SaveStatus, SignOffButton],
+  menuItems: [ImportItem, ExportItems],
+  companions: [UnseenBar, ReviewBanner],
   providers: [ImportProvider],
 };

@@ -34,6 +34,11 @@ export function Input({ className, ...rest }: ComponentProps<"input">): ReactNod
   return <input className={classes(styles.control, className)} {...useContext(Wiring)} {...rest} />;
 }
 
+export function TextArea({ className, ...rest }: ComponentProps<"textarea">): ReactNode {
+  const look = classes(styles.control, styles.lines, className);
+  return <textarea className={look} dir="auto" {...useContext(Wiring)} {...rest} />;
+}
+
 /** Props for an Input that takes a name or an address, which no keyboard should correct. */
 export const VERBATIM = { autoCapitalize: "none", autoCorrect: "off", spellCheck: false } as const;
 

@@ -1,8 +1,11 @@
 // Where a member writes to the room or to the Planner.
 
-import { ArrowUp, Sparkles, Users } from "lucide-react";
+import { ArrowUp, Hash, PenOff, Sparkles, Users } from "lucide-react";
 import { type KeyboardEvent, type ReactNode, useRef } from "react";
 import { limits } from "../../protocol/generated";
+import { ChosenReferences } from "../../references/ChosenReferences";
+import { usePicker } from "../../references/picker";
+import { Suggestions } from "../../references/Suggestions";
 import { NoModelAdvice } from "../../room/context/NoModelAdvice";
 import { useRoomProvider } from "../../room/context/provider";
 import { useRoom, useRoomClient } from "../../room/context/RoomContext";
@@ -28,21 +31,28 @@ export function Composer(): ReactNode {
   const client = useRoomClient();
   const busy = useRoom((room) => room.busy);
   const field = useRef<HTMLTextAreaElement>(null);
-  const { text, to, write, choose } = useDraft(field);
+  const draft = useDraft(field);
+  const { text, to, references, write, refer, choose } = draft;
+  const picker = usePicker(field, draft);
+  const askOnly = draft.askOnly && to === "planner";
   const message = text.trim();
   const spare = limits.MESSAGE_BYTES - utf8.encode(message).length;
   const sendable = message !== "" && spare >= 0;
 
   function send(): void {
     if (!sendable) return;
-    client.send(message, to);
+    client.send(message, to, {
+      references: references.length > 0 ? references : undefined,
+      askOnly: askOnly || undefined,
+    });
     write("");
+    refer([]);
     field.current?.focus();
   }
 
-  function sendOnEnter(event: KeyboardEvent): void {
+  function pressKey(event: KeyboardEvent): void {
     const composing = event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE;
-    if (event.key !== "Enter" || event.shiftKey || composing) return;
+    if (composing || picker.takeKey(event) || event.key !== "Enter" || event.shiftKey) return;
     event.preventDefault();
     send();
   }
@@ -51,6 +61,7 @@ export function Composer(): ReactNode {
   return (
     <div className={styles.composer} data-to={to}>
       {to === "planner" && <PlannerObstacle />}
+      <Suggestions picker={picker} />
       <div className={styles.grower} data-text={text}>
         <textarea
           ref={field}
@@ -61,13 +72,24 @@ export function Composer(): ReactNode {
           aria-invalid={spare < 0}
           placeholder={to === "planner" ? toPlanner : "Message the room, or mention @planner"}
           value={text}
-          onKeyDown={sendOnEnter}
+          {...picker.fieldProps}
+          onKeyDown={pressKey}
           onChange={({ target }) => {
             write(target.value);
+            picker.follow();
             if (target.value !== "") client.typing();
           }}
         />
       </div>
+      {references.length > 0 && (
+        <ChosenReferences className={styles.references} rooms={references} onChange={refer} />
+      )}
+      {(askOnly || references.length > 0) && (
+        <p className={styles.hint}>
+          {askOnly && "Ask only: the Planner can’t change anything. "}
+          {references.length > 0 && "The Planner can quote a referenced plan to everyone here."}
+        </p>
+      )}
       {spare < 0 && (
         <p className={styles.tooLong} role="alert">
           This is too long for one message. Shorten it, or put it in the plan.
@@ -75,6 +97,18 @@ export function Composer(): ReactNode {
       )}
       <div className={styles.controls}>
         <Segmented label="Send to" value={to} options={DESTINATIONS} onChange={choose} />
+        <span className={styles.options}>
+          <IconButton icon={Hash} label="Reference a plan" size="sm" onClick={picker.begin} />
+          {to === "planner" && (
+            <IconButton
+              icon={PenOff}
+              label="Ask only"
+              size="sm"
+              aria-pressed={askOnly}
+              onClick={() => draft.setAskOnly(!askOnly)}
+            />
+          )}
+        </span>
         <span className={styles.count}>
           {spare < NEAR_LIMIT_BYTES &&
             `${plural(Math.abs(spare), "byte")} ${spare < 0 ? "over" : "left"}`}

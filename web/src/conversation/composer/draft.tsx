@@ -12,11 +12,12 @@ import {
   useState,
 } from "react";
 import { usePreference } from "../../browser/preference";
-import type { Destination, RoomId } from "../../protocol/generated";
+import { type Destination, limits, type RoomId } from "../../protocol/generated";
 import { mentionsPlanner } from "../../room/client/mention";
+import type { Extras } from "../../room/client/outbox-store";
 import { useRoomClient, useRoomInfo } from "../../room/context/RoomContext";
 
-type Fill = (text: string, to: Destination) => void;
+type Fill = (text: string, to: Destination, extras?: Extras) => void;
 
 const Filler = createContext<RefObject<Fill | null>>({ current: null });
 
@@ -27,7 +28,7 @@ export function DraftProvider({ children }: { children: ReactNode }): ReactNode 
 /** Puts text into the composer, after whatever is there already, and moves the focus to it. */
 export function useDraftFiller(): Fill {
   const filler = useContext(Filler);
-  return useCallback((text, to) => filler.current?.(text, to), [filler]);
+  return useCallback((...filling) => filler.current?.(...filling), [filler]);
 }
 
 export function useStoredDraft(room: RoomId): [string, (text: string) => void] {
@@ -37,7 +38,12 @@ export function useStoredDraft(room: RoomId): [string, (text: string) => void] {
 export type Draft = {
   text: string;
   to: Destination;
+  references: RoomId[];
+  /** It stays on from one request to the next, so that a follow-up cannot write by surprise. */
+  askOnly: boolean;
   write: (text: string) => void;
+  refer: (rooms: RoomId[]) => void;
+  setAskOnly: (askOnly: boolean) => void;
   choose: (to: Destination) => void;
 };
 
@@ -52,6 +58,13 @@ export function useDraft(field: RefObject<HTMLElement | null>): Draft {
   // A mention turns the switch for this message only, and its author can turn it back.
   const mentioned = useMemo(() => mentionsPlanner(text), [text]);
   const [overruled, setOverruled] = usePreference<boolean>(`draft-overruled:${me}:${id}`, false);
+  const [referred, setReferred] = usePreference<string>(`draft-references:${me}:${id}`, "");
+  const references = referred.split(" ").filter(Boolean);
+  const [askOnly, setAskOnly] = usePreference<boolean>(`draft-ask-only:${me}:${id}`, false);
+
+  function refer(rooms: RoomId[]): void {
+    setReferred([...new Set(rooms)].slice(0, limits.MESSAGE_REFERENCES).join(" "));
+  }
 
   function write(written: string): void {
     setText(written);
@@ -65,12 +78,15 @@ export function useDraft(field: RefObject<HTMLElement | null>): Draft {
     setOverruled(mentionsPlanner(about));
   }
 
-  useImperativeHandle(useContext(Filler), () => (added, to) => {
+  useImperativeHandle(useContext(Filler), () => (added, to, extras) => {
     const filled = text.trim() === "" ? added : `${text}\n\n${added}`;
     setText(filled);
     choose(to, filled);
+    refer([...references, ...(extras?.references ?? [])]);
+    if (extras?.askOnly) setAskOnly(true);
     field.current?.focus();
   });
 
-  return { text, to: mentioned && !overruled ? "planner" : chosen, write, choose };
+  const to = mentioned && !overruled ? "planner" : chosen;
+  return { text, to, references, askOnly, write, refer, setAskOnly, choose };
 }

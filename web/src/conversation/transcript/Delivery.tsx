@@ -21,13 +21,14 @@ export function Delivery({ message }: { message: Outgoing }): ReactNode {
   );
 }
 
-function Refused({ message: { id, text, to, refusal } }: { message: Outgoing }): ReactNode {
+function Refused({ message }: { message: Outgoing }): ReactNode {
+  const { id, text, to, refusal } = message;
   const client = useRoomClient();
   const fill = useDraftFiller();
   const { canEdit } = useStanding();
 
   function edit(): void {
-    fill(text, to);
+    fill(text, to, message);
     client.discard(id);
   }
 

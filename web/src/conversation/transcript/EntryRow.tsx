@@ -4,6 +4,8 @@ import { CircleAlert, CircleStop, Info, KeyRound, type LucideIcon, Sparkles } fr
 import { memo, type ReactNode } from "react";
 import { Markdown } from "../../markdown/Markdown";
 import type { Ending, Entry } from "../../protocol/generated";
+import { ChosenReferences } from "../../references/ChosenReferences";
+import { EntryReferences } from "../../references/EntryReferences";
 import type { Outgoing } from "../../room/client/outbox";
 import { Avatar, PlannerAvatar } from "../../ui/Avatar";
 import { classes } from "../../ui/classes";
@@ -62,7 +64,7 @@ function Message({ entry, outgoing, grouped }: EntryRowProps): ReactNode {
             {to === "planner" && (
               <span className={styles.to}>
                 <Sparkles size={11} />
-                to Planner
+                to Planner{entry.askOnly && " · ask only"}
               </span>
             )}
             <Time className={styles.time} at={ts} format={formatClock} />
@@ -77,6 +79,8 @@ function Message({ entry, outgoing, grouped }: EntryRowProps): ReactNode {
             breaks
           />
         )}
+        {entry.references && <EntryReferences pos={entry.pos} references={entry.references} />}
+        {outgoing?.references && <ChosenReferences rooms={outgoing.references} />}
         {tools?.map((activity) => (
           <ToolRun key={activity.id} activity={activity} />
         ))}

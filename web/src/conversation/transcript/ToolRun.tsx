@@ -10,6 +10,7 @@ import styles from "./ToolRun.module.css";
 
 const ICONS = new Map([
   ["read_plan", BookOpen],
+  ["read_reference", BookOpen],
   ["edit_plan", PencilLine],
 ]);
 
@@ -39,6 +40,9 @@ export function ToolRun({ activity }: { activity: Activity }): ReactNode {
 
 function Details({ activity, edits }: { activity: Activity; edits?: PlanEdit[] }): ReactNode {
   const { args, result, status } = activity;
+  if (activity.name === "read_reference") {
+    return <pre>What the Planner reads of another room’s plan isn’t shown here.</pre>;
+  }
   const lines = edits ? [] : argumentLines(args);
   const outcome = result || (status === "running" ? "No result yet." : "It gave no result.");
   return (

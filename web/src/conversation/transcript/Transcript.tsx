@@ -105,9 +105,10 @@ export function Transcript(): ReactNode {
   );
 }
 
-function asEntry({ id, to, text, written }: Outgoing, handle: Handle): Entry {
+function asEntry({ id, to, text, askOnly, written }: Outgoing, handle: Handle): Entry {
   const ts = Math.floor(written / 1000);
-  return { id, pos: Number.POSITIVE_INFINITY, author: { kind: "member", handle }, to, text, ts };
+  const author = { kind: "member", handle } as const;
+  return { id, pos: Number.POSITIVE_INFINITY, author, to, text, askOnly, ts };
 }
 
 function Older({ failed }: { failed: boolean }): ReactNode {

@@ -11,6 +11,14 @@ const PHRASES = new Map<string, Record<ActivityStatus, string>>([
     "edit_plan",
     { running: "Editing the plan", done: "Edited the plan", failed: "Couldn’t edit the plan" },
   ],
+  [
+    "read_reference",
+    {
+      running: "Reading a reference",
+      done: "Read a reference",
+      failed: "Couldn’t read a reference",
+    },
+  ],
 ]);
 
 /** Levels of arguments that are spelled out. */

@@ -27,6 +27,7 @@ export function continuesGroup(entry: Entry, previous: Entry | undefined): boole
     before.kind === "member" &&
     author.handle === before.handle &&
     entry.to === previous.to &&
+    entry.askOnly === previous.askOnly &&
     entry.ts - previous.ts < GROUP_SECONDS
   );
 }

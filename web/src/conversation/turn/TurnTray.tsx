@@ -6,7 +6,7 @@ import type { Handle, RequestId, TurnState } from "../../protocol/generated";
 import { useRoom, useRoomClient } from "../../room/context/RoomContext";
 import { Avatar } from "../../ui/Avatar";
 import { IconButton } from "../../ui/Button";
-import { formatDuration } from "../../ui/format";
+import { formatDuration, plural } from "../../ui/format";
 import { Spinner } from "../../ui/Spinner";
 import { toast } from "../../ui/Toast";
 import { isBoundForQueue } from "./queued";
@@ -42,8 +42,10 @@ export function TurnTray(): ReactNode {
           <h2>Up next · {waiting}</h2>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it is scrolled by keyboard too */}
           <ol aria-label="Queue" tabIndex={0}>
-            {queue.map(({ id, handle, text }) => (
+            {queue.map(({ id, handle, text, askOnly, referenceCount }) => (
               <Request key={id} handle={handle} text={text}>
+                {askOnly && <small>Ask only</small>}
+                {referenceCount && <small>{plural(referenceCount, "reference")}</small>}
                 {handle === client.me && (
                   <IconButton icon={X} size="sm" label="Withdraw" onClick={() => withdraw(id)} />
                 )}

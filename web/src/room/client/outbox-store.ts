@@ -1,6 +1,6 @@
 // Keeps unsent messages across reloads. Each has a key of its own, so tabs never overwrite.
 
-import type { Destination, Handle, RequestId, RoomId } from "../../protocol/generated";
+import type { Destination, Handle, Message, RequestId, RoomId } from "../../protocol/generated";
 
 /** How long a discarded message is remembered, for a sleeping tab that still holds it. */
 const DISCARDED_MS = 7 * 86_400_000;
@@ -14,7 +14,10 @@ export interface KeyValues {
   removeItem(key: string): void;
 }
 
-export interface StoredMessage {
+/** What a message may carry besides its words. */
+export type Extras = Readonly<Pick<Message, "references" | "askOnly">>;
+
+export interface StoredMessage extends Extras {
   readonly id: RequestId;
   readonly to: Destination;
   readonly text: string;
@@ -52,8 +55,18 @@ export class OutboxStore {
   }
 
   /** False when storage is full or forbidden. */
-  write({ id, to, text, written, refusal, discarded }: StoredMessage): boolean {
-    const value = JSON.stringify({ id, to, text, written, refusal, discarded });
+  write(message: StoredMessage): boolean {
+    const { id, to, text, references, askOnly, written, refusal, discarded } = message;
+    const value = JSON.stringify({
+      id,
+      to,
+      text,
+      references,
+      askOnly,
+      written,
+      refusal,
+      discarded,
+    });
     return this.#attempt((storage) => storage.setItem(this.#prefix + id, value));
   }
 

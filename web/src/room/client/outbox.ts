@@ -3,7 +3,7 @@
 import { uuid } from "../../browser/uuid";
 import type { Code, Destination, Reply, Request, RequestId } from "../../protocol/generated";
 import { backoff } from "./backoff";
-import type { OutboxStore, StoredMessage } from "./outbox-store";
+import type { Extras, OutboxStore, StoredMessage } from "./outbox-store";
 
 /** The refusals that say "not now". Any other needs a person's decision. */
 const PASSING: readonly Code[] = ["unavailable", "overloaded", "rate_limited"];
@@ -45,10 +45,10 @@ export class Outbox {
     return this.#messages;
   }
 
-  add(text: string, to: Destination): RequestId {
+  add(text: string, to: Destination, extras?: Extras): RequestId {
     this.#readStore();
     const written = Math.max(Date.now(), (this.#messages.at(-1)?.written ?? 0) + 1);
-    const message = { id: uuid(), to, text, written };
+    const message = { id: uuid(), to, text, ...extras, written };
     this.#messages = [...this.#messages, { ...message, stored: this.#store.write(message) }];
     this.flush();
     return message.id;
@@ -92,9 +92,10 @@ export class Outbox {
     if (next !== undefined) void this.#send(next);
   }
 
-  async #send({ id, to, text }: Outgoing): Promise<void> {
+  async #send({ id, to, text, references, askOnly }: Outgoing): Promise<void> {
     this.#sending = true;
-    const reply = await this.#link.request({ kind: "chat:send", requestId: id, to, text });
+    const message = { requestId: id, to, text, references, askOnly };
+    const reply = await this.#link.request({ kind: "chat:send", ...message });
     this.#sending = false;
     if (reply.kind !== "session:error") {
       this.#acknowledge(id, reply.kind === "chat:send" && reply.replayed === true);

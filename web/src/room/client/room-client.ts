@@ -13,7 +13,7 @@ import type {
 import { Connection, type Status } from "./connection";
 import { fold, type RoomState, UNKNOWN_ROOM } from "./fold";
 import { Outbox, type Outgoing } from "./outbox";
-import { type KeyValues, OutboxStore } from "./outbox-store";
+import { type Extras, type KeyValues, OutboxStore } from "./outbox-store";
 import { findEntry, withOlderPage } from "./transcript";
 import type { Transport } from "./transport";
 import { TYPING_REPEAT_MS, Typists } from "./typists";
@@ -102,10 +102,10 @@ export class RoomClient {
     this.#outbox.flush();
   }
 
-  send(text: string, to: Destination): RequestId {
+  send(text: string, to: Destination, extras?: Extras): RequestId {
     this.#toldTyping = 0;
     this.#snapshot = { ...this.#snapshot, sent: this.#snapshot.sent + 1 };
-    return this.#outbox.add(text, to);
+    return this.#outbox.add(text, to, extras);
   }
 
   retry(id: RequestId): void {

@@ -1,0 +1,66 @@
+// Asking for sign-off, giving it, and watching it go stale.
+
+import { createRoom, expect, expectPresentable, test } from "./fixtures";
+import { expectStored, openPlan, typeAtEnd, writePlan } from "./fixtures/plan";
+
+const PLAN = "# Launch\n\n- [ ] Tell support\n\nShip in March";
+
+test("a viewer's approval outlasts a tick, and goes stale at an edit", async ({ member }) => {
+  const [alice, bob] = [await member("alice"), await member("bob")];
+  const room = await createRoom(alice, { viewers: [bob] });
+  await writePlan(alice, room, PLAN);
+  const [hers, his] = [await openPlan(alice, room), await openPlan(bob, room)];
+  const summary = { name: /^Sign-off/ };
+
+  await hers.pane.getByRole("button", summary).click();
+  const overview = alice.page.getByRole("dialog", summary);
+  await overview.getByRole("checkbox", { name: bob.handle }).check();
+  await overview.getByRole("button", { name: "Ask to sign off" }).click();
+  await expect(his.pane.getByText(`${alice.handle} asked you to sign off`)).toBeVisible();
+  await his.pane.getByRole("button", { name: "Review" }).click();
+  const review = bob.page.getByRole("dialog", { name: "Review the plan" });
+  await expect(review.getByText("Ship in March")).toBeVisible();
+  await review.getByRole("textbox", { name: "Note" }).fill("March works for support.");
+  await expectPresentable(bob.page, "review");
+  await review.getByRole("button", { name: "Approve" }).click();
+  await expect(overview.getByText("March works for support.")).toBeVisible();
+  await overview.getByRole("button", { name: "Close" }).click();
+
+  await hers.editor.getByRole("checkbox").click();
+  await expectStored(alice, room, PLAN.replace("[ ]", "[x]"));
+  await bob.page.reload();
+  await expect(his.pane.getByRole("button", summary)).toHaveText("1 of 1");
+
+  await typeAtEnd(hers.editor, " or May");
+  for (const { pane } of [hers, his]) {
+    await expect(pane.getByRole("button", summary)).toHaveText("0 of 1");
+  }
+  await expect(his.pane.getByText("The plan has changed since you approved it.")).toBeVisible();
+  await expectPresentable(bob.page, "stale-banner");
+  await hers.pane.getByRole("button", summary).click();
+  await overview.getByRole("button", { name: "What changed since" }).click();
+  await expect(overview.getByRole("insertion").last()).toContainText("or May");
+  await expectPresentable(alice.page, "sign-off");
+});
+
+test("a reviewer cannot approve what changed while they read", async ({ member }) => {
+  const [alice, bob] = [await member("alice"), await member("bob")];
+  const room = await createRoom(alice, { editors: [bob] });
+  await writePlan(alice, room, PLAN);
+  await alice.api.call("POST", `/rooms/${room.id}/sign-off/reviewers`, { handles: [bob.handle] });
+  const { pane } = await openPlan(bob, room);
+  await pane.getByRole("button", { name: "Review" }).click();
+  const review = bob.page.getByRole("dialog", { name: "Review the plan" });
+  await expect(review.getByText("Ship in March")).toBeVisible();
+  await review.getByRole("textbox", { name: "Note" }).fill("Too late.");
+
+  await writePlan(alice, room, PLAN.replace("March", "May"));
+  await review.getByRole("button", { name: "Approve" }).click();
+  await expect(review.getByRole("alert")).toContainText("The plan has changed since you read it.");
+  await review.getByRole("button", { name: "Read again" }).click();
+  await expect(review.getByText("Ship in May")).toBeVisible();
+  await review.getByRole("button", { name: "Ask for changes" }).click();
+  await pane.getByRole("button", { name: "Sign-off: 0 of 1 approved" }).click();
+  const reviewers = bob.page.getByRole("list", { name: "Reviewers" });
+  await expect(reviewers).toContainText(/Asked for changes.*Too late\./);
+});

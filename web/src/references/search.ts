@@ -1,0 +1,24 @@
+// What follows a # in a message, and the rooms that it could mean.
+
+import type { RoomSummary } from "../protocol/generated";
+
+/** `start` is the place of the #. */
+export type Search = { start: number; end: number; words: string };
+
+/** A # opens a word, and a space right after it makes a heading instead. */
+const TYPED = /(?<=^|\s)#((?:[^\s#][^\n#]{0,39})?)$/u;
+
+export function searchAt(text: string, caret: number): Search | undefined {
+  const found = TYPED.exec(text.slice(0, caret));
+  return found ? { start: found.index, end: caret, words: found[1] ?? "" } : undefined;
+}
+
+/** Matches from the start of a word, so that "#1" does not offer "Q1". CJK has no such starts. */
+export function matching(rooms: RoomSummary[], words: string): RoomSummary[] {
+  const wanted = words.toLowerCase();
+  const anywhere = /^\P{ASCII}/u.test(wanted);
+  return rooms.filter((room) => {
+    const title = room.title.toLowerCase();
+    return anywhere ? title.includes(wanted) : ` ${title}`.includes(` ${wanted}`);
+  });
+}

@@ -1,0 +1,143 @@
+// Opens a copy of the plan that holds still, and takes the reviewer's answer for exactly that text.
+
+import { Check } from "lucide-react";
+import { type ReactNode, useCallback, useEffect, useState } from "react";
+import { useAction } from "../api/action";
+import { api, asRefused, type Refused } from "../api/client";
+import { Markdown } from "../markdown/Markdown";
+import { Diagram } from "../plan/diagram/Diagram";
+import { DiffView } from "../plan/diff/DiffView";
+import {
+  limits,
+  type NewReview,
+  type PlanDiff,
+  type Review,
+  type ReviewCopy,
+  type RoomId,
+  type Verdict,
+} from "../protocol/generated";
+import { useRoomInfo } from "../room/context/RoomContext";
+import { Button } from "../ui/Button";
+import { Actions, Dialog } from "../ui/Dialog";
+import { Field, TextArea } from "../ui/Field";
+import { ErrorNotice } from "../ui/Notice";
+import { Sheet } from "../ui/Sheet";
+import { Loading } from "../ui/Spinner";
+import { Segmented } from "../ui/Tabs";
+import { signOffPath } from "./status";
+
+const CODE_BLOCKS = { mermaid: Diagram };
+const SHOWINGS = [
+  { value: "changes", label: "Since your answer" },
+  { value: "text", label: "Whole plan" },
+] as const;
+
+type Reading = ReviewCopy & { diff?: PlanDiff };
+
+/** The copy comes first: an edit between the two requests then gets the answer refused. */
+async function read(room: RoomId, since: number | undefined): Promise<Reading> {
+  const copy = await api.get<ReviewCopy>(`${signOffPath(room)}/copy`);
+  if (since === undefined) return copy;
+  return { ...copy, diff: await api.get<PlanDiff>(`/rooms/${room}/plan/diff?from=${since}`) };
+}
+
+export function ReviewButton({ earlier }: { earlier?: Review }): ReactNode {
+  const [open, setOpen] = useState(false);
+  return (
+    <>
+      <Button size="sm" onClick={() => setOpen(true)}>
+        Review
+      </Button>
+      <Dialog
+        wide
+        open={open}
+        onOpenChange={setOpen}
+        title="Review the plan"
+        description="Your answer is for the text shown here."
+      >
+        <ReviewForm earlier={earlier} onDone={() => setOpen(false)} />
+      </Dialog>
+    </>
+  );
+}
+
+function ReviewForm({ earlier, onDone }: { earlier?: Review; onDone: () => void }): ReactNode {
+  const { id } = useRoomInfo();
+  // Not a query, which would renew the text under its reader.
+  const [reading, setReading] = useState<Reading>();
+  const [failure, setFailure] = useState<Refused>();
+  const [since] = useState(earlier?.stale ? earlier.revision : undefined);
+  const [note, setNote] = useState("");
+  const load = useCallback(() => {
+    setReading(undefined);
+    setFailure(undefined);
+    read(id, since).then(setReading, (error) => setFailure(asRefused(error)));
+  }, [id, since]);
+  useEffect(load, [load]);
+
+  const answer = useAction(async (verdict: Verdict, digest: string) => {
+    await api.put(`${signOffPath(id)}/review`, { verdict, note, digest } satisfies NewReview);
+    onDone();
+  });
+
+  function reread(): void {
+    answer.reset();
+    load();
+  }
+
+  const outdated = failure !== undefined || answer.error?.code === "stale";
+  const again = outdated && (
+    <Button size="sm" onClick={reread}>
+      Read again
+    </Button>
+  );
+  const answering = (verdict: Verdict) => ({
+    disabled: !reading || outdated,
+    busy: answer.pending,
+    onClick: () => reading && answer.run(verdict, reading.digest),
+  });
+  return (
+    <>
+      {reading ? <Copy reading={reading} /> : !failure && <Loading />}
+      <Field label="Note" optional>
+        <TextArea
+          rows={2}
+          maxLength={limits.REVIEW_NOTE_CHARS}
+          value={note}
+          onChange={({ target }) => setNote(target.value)}
+        />
+      </Field>
+      <ErrorNotice error={failure ?? answer.error} action={again} />
+      <Actions>
+        <Button {...answering("changes")}>Ask for changes</Button>
+        <Button variant="primary" icon={Check} {...answering("approve")}>
+          Approve
+        </Button>
+      </Actions>
+    </>
+  );
+}
+
+function Copy({ reading: { text, diff } }: { reading: Reading }): ReactNode {
+  const [showing, show] = useState<"changes" | "text">("changes");
+  return (
+    <>
+      {diff && (
+        <div>
+          <Segmented label="Show" value={showing} options={SHOWINGS} onChange={show} />
+        </div>
+      )}
+      <Sheet label="The plan under review">
+        {diff && showing === "changes" ? (
+          <DiffView diff={diff} />
+        ) : (
+          <Markdown
+            text={text || "*The plan is empty.*"}
+            headingLevel={3}
+            codeBlocks={CODE_BLOCKS}
+          />
+        )}
+      </Sheet>
+    </>
+  );
+}

@@ -1,0 +1,70 @@
+// "3 of 4" in the plan's header, and the dialog behind it.
+
+import { BadgeAlert, BadgeCheck } from "lucide-react";
+import { type ReactNode, useEffect, useRef, useState } from "react";
+import { refresh } from "../api/query";
+import { usePlan, usePlanText } from "../plan/pane/context";
+import { Button } from "../ui/Button";
+import { Dialog } from "../ui/Dialog";
+import { Loaded } from "../ui/Loaded";
+import { AskForm } from "./AskForm";
+import { ReviewerList } from "./ReviewerList";
+import styles from "./sign-off.module.css";
+import { overallTone, signOffPath, useSignOff } from "./status";
+
+/** While people type, the server is asked this often whether the answers still hold. */
+const RECHECK_MS = 2_000;
+
+export function SignOffButton(): ReactNode {
+  const query = useSignOff();
+  const { data } = query;
+  const [open, setOpen] = useState(false);
+  const count = data?.asked ? `${data.approved} of ${data.asked}` : undefined;
+  const tone = data && overallTone(data);
+  return (
+    <>
+      <Button
+        size="sm"
+        variant="ghost"
+        className={styles.summary}
+        icon={tone === "warning" || tone === "danger" ? BadgeAlert : BadgeCheck}
+        data-tone={tone}
+        aria-label={count ? `Sign-off: ${count} approved` : "Sign-off"}
+        onClick={() => setOpen(true)}
+      >
+        {count ?? <span className={styles.word}>Sign-off</span>}
+      </Button>
+      {data?.reviewers.length ? <Recheck /> : null}
+      <Dialog
+        wide
+        open={open}
+        onOpenChange={setOpen}
+        title={count ? `Sign-off: ${count} approved` : "Sign-off"}
+        description="An approval is for the text that its reviewer read. Any later edit makes it stale, except ticking a task box."
+      >
+        <Loaded query={query}>
+          {({ reviewers }) => (
+            <>
+              {reviewers.length > 0 && <ReviewerList reviewers={reviewers} />}
+              <AskForm reviewers={reviewers} />
+            </>
+          )}
+        </Loaded>
+      </Dialog>
+    </>
+  );
+}
+
+/** Edits and departures change the count too, and the room's socket has no frame to say so. */
+function Recheck(): null {
+  const { room, sync } = usePlan();
+  const text = usePlanText(RECHECK_MS);
+  const checked = useRef({ text: "", room });
+  useEffect(() => {
+    // The server can judge only the edits that it has.
+    if (!sync.saved || (text === checked.current.text && room === checked.current.room)) return;
+    checked.current = { text, room };
+    void refresh(signOffPath(room.id));
+  }, [text, room, sync.saved]);
+  return null;
+}

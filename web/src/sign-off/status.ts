@@ -1,0 +1,31 @@
+// Reads where the sign-off stands, and puts it into words.
+
+import type { Query } from "../api/query";
+import type { Reviewer, RoomId, SignOff } from "../protocol/generated";
+import { useRoomInfo } from "../room/context/RoomContext";
+import { useTopic } from "../room/context/topic";
+import type { Tone } from "../ui/Notice";
+
+export function signOffPath(room: RoomId): string {
+  return `/rooms/${room}/sign-off`;
+}
+
+export function useSignOff(): Query<SignOff> {
+  return useTopic<SignOff>("signOff", signOffPath(useRoomInfo().id));
+}
+
+export function standingOf({ left, review }: Reviewer): { label: string; tone: Tone } {
+  if (left) return { label: "Left the room", tone: "neutral" };
+  if (!review) return { label: "Waiting", tone: "neutral" };
+  if (review.verdict === "changes") return { label: "Asked for changes", tone: "danger" };
+  return review.stale
+    ? { label: "Approval is stale", tone: "warning" }
+    : { label: "Approved", tone: "success" };
+}
+
+/** The tone of the reviewer who most needs attention. */
+export function overallTone({ reviewers, asked }: SignOff): Tone {
+  const tones = reviewers.filter(({ left }) => !left).map((one) => standingOf(one).tone);
+  const pressing = (["danger", "warning", "neutral"] as const).find((one) => tones.includes(one));
+  return pressing ?? (asked > 0 ? "success" : "neutral");
+}
