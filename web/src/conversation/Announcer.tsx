@@ -39,10 +39,12 @@ export function Announcer(): ReactNode {
   );
 }
 
-function spoken({ author, to, text }: Entry, me: Handle): string {
+function spoken({ author, to, text, decisions }: Entry, me: Handle): string {
   const words = text.length > SPOKEN_CHARS ? `${text.slice(0, SPOKEN_CHARS)}…` : text;
   if (author.kind === "system") return words;
   if (author.kind === "agent") return words.trim() && `Planner: ${words}`;
+  // The notice before a decision's request has said it all.
+  if (decisions) return "";
   if (author.handle === me)
     return to === "planner" ? "The Planner is working on your request." : "";
   return `${author.handle}${to === "planner" ? " to the Planner" : ""}: ${words}`;

@@ -2,6 +2,7 @@
 
 import { Eye } from "lucide-react";
 import type { ReactNode } from "react";
+import { QuestionTray } from "../decisions/QuestionTray";
 import { useRoom, useStanding } from "../room/context/RoomContext";
 import { Notice } from "../ui/Notice";
 import { Beginning } from "./Beginning";
@@ -22,6 +23,7 @@ export function Conversation(): ReactNode {
       <div className={styles.conversation}>
         {empty ? <Beginning /> : <Transcript />}
         <div className={styles.foot}>
+          <QuestionTray />
           <TurnTray />
           {canEdit && <Composer />}
           {role === "viewer" && (

@@ -1,6 +1,11 @@
 // Lists what the plan's pane is made of. A feature joins with a line in each place that it needs.
 
-import { TableOfContents } from "lucide-react";
+import { MessageSquare, TableOfContents } from "lucide-react";
+import { CommentButton } from "../comments/CommentButton";
+import { CommentsBadge, CommentsPanel } from "../comments/CommentsPanel";
+import { COMMENTS_PANEL, CommentsProvider } from "../comments/context";
+import { Highlights } from "../comments/Highlights";
+import { DecisionsLabel, DecisionsView } from "../decisions/DecisionsView";
 import { ExportItems } from "../export/ExportItems";
 import { ReviewBanner } from "../sign-off/ReviewBanner";
 import { SignOffButton } from "../sign-off/SignOffButton";
@@ -18,11 +23,21 @@ export const parts: Parts = {
   views: [
     { id: EDIT_VIEW, label: <EditLabel />, Content: EditView },
     { id: READING_VIEW, label: "Read", Content: ReadingView },
+    { id: "decisions", label: <DecisionsLabel />, Content: DecisionsView },
     { id: "history", label: "History", Content: HistoryView },
   ],
-  panels: [{ id: "outline", label: "Outline", icon: TableOfContents, Content: Outline }],
+  panels: [
+    {
+      id: COMMENTS_PANEL,
+      label: "Comments",
+      icon: MessageSquare,
+      Badge: CommentsBadge,
+      Content: CommentsPanel,
+    },
+    { id: "outline", label: "Outline", icon: TableOfContents, Content: Outline },
+  ],
   actions: [SaveStatus, SignOffButton],
   menuItems: [ImportItem, ExportItems],
-  companions: [UnseenBar, ReviewBanner],
-  providers: [ImportProvider],
+  companions: [UnseenBar, ReviewBanner, Highlights, CommentButton],
+  providers: [ImportProvider, CommentsProvider],
 };

@@ -11,6 +11,7 @@ import { useRoomProvider } from "../../room/context/provider";
 import { useRoom, useRoomClient } from "../../room/context/RoomContext";
 import { IconButton } from "../../ui/Button";
 import { plural } from "../../ui/format";
+import { isComposing, isPlainEnter } from "../../ui/keys";
 import { Segmented } from "../../ui/Tabs";
 import styles from "./Composer.module.css";
 import { useDraft } from "./draft";
@@ -22,8 +23,6 @@ const DESTINATIONS = [
 
 /** The count appears once fewer bytes than this are left. */
 const NEAR_LIMIT_BYTES = 4_096;
-/** Safari ends a composition before the Enter that confirms it, which then has this key code. */
-const IME_KEY_CODE = 229;
 
 const utf8 = new TextEncoder();
 
@@ -51,8 +50,7 @@ export function Composer(): ReactNode {
   }
 
   function pressKey(event: KeyboardEvent): void {
-    const composing = event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE;
-    if (composing || picker.takeKey(event) || event.key !== "Enter" || event.shiftKey) return;
+    if (isComposing(event) || picker.takeKey(event) || !isPlainEnter(event)) return;
     event.preventDefault();
     send();
   }

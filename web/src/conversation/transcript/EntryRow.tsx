@@ -1,7 +1,17 @@
 // One entry of the transcript: a member's message, a part of the Planner's answer, or a notice.
 
-import { CircleAlert, CircleStop, Info, KeyRound, type LucideIcon, Sparkles } from "lucide-react";
+import {
+  CircleAlert,
+  CircleStop,
+  Gavel,
+  Info,
+  KeyRound,
+  type LucideIcon,
+  Sparkles,
+} from "lucide-react";
 import { memo, type ReactNode } from "react";
+import { MentionedDecisions } from "../../decisions/MentionedDecisions";
+import { nameDecisions } from "../../decisions/queries";
 import { Markdown } from "../../markdown/Markdown";
 import type { Ending, Entry } from "../../protocol/generated";
 import { ChosenReferences } from "../../references/ChosenReferences";
@@ -38,7 +48,11 @@ export const EntryRow = memo(function EntryRow(props: EntryRowProps): ReactNode 
   return (
     <>
       {newDay && <p className={styles.day}>{dayName(entry.ts, nowSeconds())}</p>}
-      {entry.author.kind === "system" ? <SystemNotice entry={entry} /> : <Message {...props} />}
+      {entry.author.kind === "system" || entry.decisions ? (
+        <SystemNotice {...props} />
+      ) : (
+        <Message {...props} />
+      )}
     </>
   );
 });
@@ -91,9 +105,15 @@ function Message({ entry, outgoing, grouped }: EntryRowProps): ReactNode {
   );
 }
 
-/** Plain text, since a notice may quote a provider. */
-function SystemNotice({ entry: { text, ts, receipt } }: { entry: Entry }): ReactNode {
-  const Icon = (receipt && NOTICE_ICONS[receipt.ending]) ?? Info;
+/** Plain text, as it may quote a provider. A decision's request is one too: nobody typed it. */
+function SystemNotice({ entry, grouped }: EntryRowProps): ReactNode {
+  const { author, ts, receipt, decisions } = entry;
+  const asker = author.kind === "member" ? author.handle : undefined;
+  const text = asker
+    ? `@${asker} sent ${nameDecisions(decisions ?? [])} to the Planner.`
+    : entry.text;
+  const usual = decisions && !grouped ? Gavel : Info;
+  const Icon = asker ? Sparkles : ((receipt && NOTICE_ICONS[receipt.ending]) ?? usual);
   return (
     <article
       className={classes(styles.row, styles.notice)}
@@ -107,6 +127,7 @@ function SystemNotice({ entry: { text, ts, receipt } }: { entry: Entry }): React
         <p dir="auto">
           {text} <Time className={styles.time} at={ts} format={formatClock} />
         </p>
+        {decisions && !asker && !grouped && <MentionedDecisions numbers={decisions} />}
         {receipt && <TurnEnd receipt={receipt} />}
       </div>
     </article>

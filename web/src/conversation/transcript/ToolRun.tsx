@@ -1,6 +1,16 @@
 // One call of a tool, folded to a line that opens to what went in and what came out.
 
-import { BookOpen, ChevronRight, CircleAlert, PencilLine, Wrench } from "lucide-react";
+import {
+  BookOpen,
+  ChevronRight,
+  CircleAlert,
+  CircleHelp,
+  Gavel,
+  ListChecks,
+  MessageSquare,
+  PencilLine,
+  Wrench,
+} from "lucide-react";
 import { Fragment, type ReactNode, useState } from "react";
 import type { Activity } from "../../protocol/generated";
 import { formatDuration, plural } from "../../ui/format";
@@ -12,6 +22,10 @@ const ICONS = new Map([
   ["read_plan", BookOpen],
   ["read_reference", BookOpen],
   ["edit_plan", PencilLine],
+  ["ask_room", CircleHelp],
+  ["read_comments", MessageSquare],
+  ["read_decisions", Gavel],
+  ["mark_applied", ListChecks],
 ]);
 
 export function ToolRun({ activity }: { activity: Activity }): ReactNode {

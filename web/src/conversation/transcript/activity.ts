@@ -19,6 +19,34 @@ const PHRASES = new Map<string, Record<ActivityStatus, string>>([
       failed: "Couldn’t read a reference",
     },
   ],
+  [
+    "ask_room",
+    { running: "Asking the room", done: "Asked the room", failed: "Couldn’t ask the room" },
+  ],
+  [
+    "read_comments",
+    {
+      running: "Reading the comments",
+      done: "Read the comments",
+      failed: "Couldn’t read the comments",
+    },
+  ],
+  [
+    "read_decisions",
+    {
+      running: "Reading the decisions",
+      done: "Read the decisions",
+      failed: "Couldn’t read the decisions",
+    },
+  ],
+  [
+    "mark_applied",
+    {
+      running: "Noting what it dealt with",
+      done: "Noted what it dealt with",
+      failed: "Couldn’t note what it dealt with",
+    },
+  ],
 ]);
 
 /** Levels of arguments that are spelled out. */

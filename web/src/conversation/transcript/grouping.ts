@@ -20,6 +20,9 @@ export function startsDay(entry: Entry, previous: Entry | undefined): boolean {
 /** Whether `entry` goes under the name and time of the one before it. */
 export function continuesGroup(entry: Entry, previous: Entry | undefined): boolean {
   if (previous === undefined || startsDay(entry, previous)) return false;
+  if (entry.decisions || previous.decisions) {
+    return String(entry.decisions) === String(previous.decisions);
+  }
   const [author, before] = [entry.author, previous.author];
   if (author.kind === "agent") return before.kind === "agent" && entry.turn === previous.turn;
   return (

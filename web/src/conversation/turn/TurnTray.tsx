@@ -2,6 +2,7 @@
 
 import { X } from "lucide-react";
 import { type ReactNode, useEffect, useState } from "react";
+import { nameDecisions } from "../../decisions/queries";
 import type { Handle, RequestId, TurnState } from "../../protocol/generated";
 import { useRoom, useRoomClient } from "../../room/context/RoomContext";
 import { Avatar } from "../../ui/Avatar";
@@ -42,8 +43,12 @@ export function TurnTray(): ReactNode {
           <h2>Up next · {waiting}</h2>
           {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it is scrolled by keyboard too */}
           <ol aria-label="Queue" tabIndex={0}>
-            {queue.map(({ id, handle, text, askOnly, referenceCount }) => (
-              <Request key={id} handle={handle} text={text}>
+            {queue.map(({ id, handle, text, decisions, askOnly, referenceCount }) => (
+              <Request
+                key={id}
+                handle={handle}
+                text={decisions ? `Apply ${nameDecisions(decisions)}` : text}
+              >
                 {askOnly && <small>Ask only</small>}
                 {referenceCount && <small>{plural(referenceCount, "reference")}</small>}
                 {handle === client.me && (

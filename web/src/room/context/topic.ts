@@ -8,8 +8,10 @@ import { useRoom } from "./RoomContext";
 /** The `seq` that each path was last read for, so that its readers share one request. */
 const readFor = new Map<string, number>();
 
-export function useTopic<T>(topic: Topic, path: string): Query<T> {
-  const seq = useRoom(({ changed }) => changed[topic] ?? changed.all ?? 0);
+export function useTopic<T>(topics: Topic | Topic[], path: string): Query<T> {
+  const seq = useRoom(({ changed }) =>
+    Math.max(...[topics].flat().map((topic) => changed[topic] ?? changed.all ?? 0)),
+  );
   useEffect(() => {
     const last = readFor.get(path);
     readFor.set(path, seq);

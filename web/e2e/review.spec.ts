@@ -1,0 +1,166 @@
+// Two members argue over a plan: comments, the Planner's questions, and decisions.
+
+import { randomUUID } from "node:crypto";
+import type { Locator, Page } from "@playwright/test";
+import type { ThreadList } from "../src/protocol/generated";
+import { createRoom, expect, expectPresentable, PHONE, test } from "./fixtures";
+import { openPlan, writePlan } from "./fixtures/plan";
+
+const PLAN = `# Billing migration
+
+We move billing to the new ledger, and ship it on Friday.
+
+## Steps
+
+1. Backfill the **old invoices** from [the archive](https://example.com/first) first.
+2. Switch the writes over.
+`;
+
+/** Selects from the start of `first` to the end of `last`, as a drag would. */
+async function select(within: Locator, first: string, last = first): Promise<void> {
+  await within.evaluate(
+    (element, words) => {
+      const [start, end] = words.map((word): [Node, number] => {
+        const walker = document.createTreeWalker(element, NodeFilter.SHOW_TEXT);
+        while (walker.nextNode() && !walker.currentNode.textContent?.includes(word));
+        return [walker.currentNode, walker.currentNode.textContent?.indexOf(word) ?? 0];
+      });
+      if (!start || !end) return;
+      getSelection()?.setBaseAndExtent(...start, end[0], end[1] + (words[1]?.length ?? 0));
+    },
+    [first, last],
+  );
+}
+
+/** Makes the plan the pane that a phone shows. */
+async function favourPlan(page: Page): Promise<void> {
+  const size = page.viewportSize() ?? PHONE;
+  await page.setViewportSize(PHONE);
+  await page.getByRole("tab", { name: "Plan" }).click();
+  await page.setViewportSize(size);
+}
+
+test("a viewer's comment follows its text, and once accepted links to the edit", async ({
+  member,
+  model,
+}) => {
+  const [alice, bob] = [await member("alice"), await member("bob")];
+  const room = await createRoom(alice, { viewers: [bob] });
+  await writePlan(alice, room, PLAN);
+  const [hers, his] = [await openPlan(alice, room), await openPlan(bob, room)];
+
+  await his.editor.focus();
+  await select(his.editor, "ship it on Friday");
+  await his.pane.getByRole("button", { name: "Comment", exact: true }).click();
+  await bob.page.keyboard.type("Nobody is on call at the weekend.");
+  await bob.page.keyboard.press("Enter");
+  await expect(hers.editor.locator("mark")).toHaveText("ship it on Friday");
+  await hers.editor.press("ControlOrMeta+Home");
+  await hers.editor.press("End");
+  await hers.editor.pressSequentially(" plan");
+  await expect(his.editor).toContainText("migration plan");
+  await expect(his.editor.locator("mark")).toHaveText("ship it on Friday");
+
+  await hers.editor.locator("mark").click();
+  const thread = hers.pane.getByRole("article", { name: `Comment by ${bob.handle}` });
+  await thread.getByRole("textbox", { name: "Reply" }).fill("Monday, then?");
+  await alice.page.keyboard.press("Enter");
+  await expect(his.pane.getByRole("article")).toContainText("Monday, then?");
+  await expect(his.pane.getByRole("button", { name: "Accept" })).toHaveCount(0);
+  await favourPlan(alice.page);
+  await expectPresentable(alice.page, "comments");
+
+  await thread.getByRole("button", { name: "Accept…" }).click();
+  await thread.getByRole("textbox", { name: "The decision" }).fill("Ship on Monday.");
+  await alice.page.keyboard.press("Enter");
+  (await model.next()).callTool("edit_plan", { edits: [{ old: "Friday", new: "Monday" }] });
+  (await model.next()).finish("It now ships on Monday.");
+  const conversation = bob.page.getByRole("region", { name: "Conversation" });
+  await expect(conversation).toContainText(`@${alice.handle} sent decision 1 to the Planner`);
+  await expect(thread.getByText("Applied", { exact: true })).toBeVisible();
+  await expectPresentable(alice.page, "accepted");
+  await thread.getByRole("button", { name: "View edit" }).click();
+  await expect(alice.page.getByRole("dialog").locator("del, ins")).toHaveText(["Friday", "Monday"]);
+});
+
+test("a comment from the reading view keeps its quote when the text is gone", async ({
+  member,
+}) => {
+  const alice = await member("alice");
+  const room = await createRoom(alice);
+  await writePlan(alice, room, PLAN);
+  const { pane } = await openPlan(alice, room);
+  await favourPlan(alice.page);
+  await pane.getByRole("tab", { name: "Read" }).click();
+  await select(pane.locator("[data-plan-page]"), "the archive", "first");
+  await alice.page.keyboard.press("Control+Alt+m");
+  await pane.getByRole("textbox", { name: "Add a comment" }).fill("Is it complete?");
+  await pane.getByRole("button", { name: "Comment", exact: true }).click();
+  const thread = pane.getByRole("article", { name: "Comment by" });
+  await expect(thread).toContainText("the archive first");
+  const { threads } = await alice.api.call<ThreadList>("GET", `/rooms/${room.id}/comments`);
+  expect(threads[0]?.passage?.text).toBe("the archive](https://example.com/first) first");
+  const painted = (): string[] =>
+    [...(CSS.highlights.get("plan-comment-active") ?? [])].map(String);
+  await expect.poll(() => alice.page.evaluate(painted)).toEqual(["the archive first"]);
+  await select(pane.locator("[data-plan-page]"), "new ledger");
+  await expectPresentable(alice.page, "reading");
+  await expect(pane.getByRole("button", { name: "Comment", exact: true })).toBeVisible();
+
+  await writePlan(alice, room, "# Billing migration\n");
+  await expect(thread).toContainText("no longer in the plan");
+  await expect(thread).toContainText("the archive");
+  await thread.getByRole("button", { name: "Resolve" }).click();
+  await pane.getByRole("radio", { name: "Resolved" }).check();
+  await expect(thread).toContainText(`Resolved by ${alice.handle}`);
+});
+
+test("picks show live, an editor decides, and a decision is superseded", async ({
+  member,
+  model,
+}) => {
+  const [alice, bob] = [await member("alice"), await member("bob")];
+  const room = await createRoom(alice, { editors: [bob] });
+  await writePlan(alice, room, PLAN);
+  const [{ pane }] = [await openPlan(alice, room), await openPlan(bob, room)];
+  const message = { requestId: randomUUID(), to: "planner", text: "What is still open?" };
+  await alice.api.call("POST", `/rooms/${room.id}/messages`, message);
+  const questions = [
+    { question: "Which database holds the ledger?", options: ["Postgres", "MySQL"] },
+    { question: "Which regions go first?", options: ["EU", "US"], multiple: true },
+  ];
+  (await model.next()).callTool("ask_room", { questions });
+  (await model.next()).finish("Two things are yours to decide.");
+
+  const name = "The Planner’s questions";
+  const hers = alice.page.getByRole("region", { name });
+  const his = bob.page.getByRole("region", { name });
+  await his.getByRole("radio", { name: "MySQL" }).check();
+  await his.getByRole("textbox").first().fill("We run it already");
+  await expect(hers.getByRole("img", { name: `Picked by ${bob.handle}` })).toBeVisible();
+  await expect(hers).toContainText("We run it already");
+  await hers.getByRole("radio", { name: "Postgres" }).check();
+  await pane.getByRole("tab", { name: "Decisions" }).click();
+  await pane.getByRole("checkbox", { name: "EU" }).check();
+  await pane.getByRole("checkbox", { name: "US" }).check();
+  await expectPresentable(alice.page, "questions");
+
+  await hers.getByRole("button", { name: "Decide", exact: true }).click();
+  await expect(his).toBeHidden();
+  (await model.next()).refuse(400, "The model is having a bad day.");
+  const first = pane.getByRole("listitem", { name: "Decision 1" });
+  await expect(first).toContainText("Not yet applied");
+  await expect(pane.getByRole("listitem", { name: "Decision 2" })).toContainText("EU; US");
+  await first.getByRole("button", { name: "Apply now" }).click();
+  (await model.next()).finish("The plan says so already.");
+  await expect(first).toContainText("No edit made");
+
+  await first.getByRole("button", { name: "Supersede" }).click();
+  await first.getByRole("checkbox").uncheck();
+  await first.getByRole("textbox").fill("MySQL after all.");
+  await alice.page.keyboard.press("Enter");
+  await expect(first).toContainText("Superseded by decision 3");
+  await expect(bob.page.getByText("MySQL after all.")).toBeVisible();
+  await favourPlan(alice.page);
+  await expectPresentable(alice.page, "decisions");
+});

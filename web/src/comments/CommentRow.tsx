@@ -1,0 +1,51 @@
+// One comment or reply, with its author's name and a way to delete it.
+
+import { Ellipsis, Trash2 } from "lucide-react";
+import type { ReactNode } from "react";
+import { api } from "../api/client";
+import { Markdown } from "../markdown/Markdown";
+import { usePlan } from "../plan/pane/context";
+import type { Comment } from "../protocol/generated";
+import { useStanding } from "../room/context/RoomContext";
+import { Avatar } from "../ui/Avatar";
+import { IconButton } from "../ui/Button";
+import { useConfirmation } from "../ui/ConfirmDialog";
+import { Menu, MenuItem } from "../ui/Menu";
+import { Time } from "../ui/Time";
+import styles from "./comments.module.css";
+
+export function CommentRow(props: { comment: Comment; opens?: boolean }): ReactNode {
+  const { number, author, ts, text } = props.comment;
+  const { room, me } = usePlan();
+  const { role } = useStanding();
+  const [confirmation, confirm] = useConfirmation();
+
+  function remove(): void {
+    confirm({
+      title: props.opens ? "Delete this comment and its replies?" : "Delete this reply?",
+      description: "This can’t be undone.",
+      confirmLabel: "Delete",
+      danger: true,
+      onConfirm: () => api.delete(`/rooms/${room.id}/comments/${number}`),
+    });
+  }
+
+  return (
+    <div className={styles.comment}>
+      <div className={styles.byline}>
+        <Avatar handle={author} size={20} />
+        <strong>{author}</strong>
+        <Time at={ts} />
+        {(author === me || role === "admin") && !room.archived && (
+          <Menu trigger={<IconButton size="sm" icon={Ellipsis} label="More" />}>
+            <MenuItem icon={Trash2} danger onSelect={remove}>
+              Delete
+            </MenuItem>
+          </Menu>
+        )}
+      </div>
+      <Markdown className={styles.words} text={text} headingLevel={3} breaks />
+      {confirmation}
+    </div>
+  );
+}

@@ -1,0 +1,115 @@
+// The foot of a thread: the ways to close it, or how it was closed and what came of that.
+
+import { Check, Gavel, Reply, RotateCcw } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { useAction } from "../api/action";
+import { api } from "../api/client";
+import { ProgressLine, ViewEdit } from "../decisions/ProgressLine";
+import { useDecisions } from "../decisions/queries";
+import { usePlan } from "../plan/pane/context";
+import type { Thread } from "../protocol/generated";
+import { useStanding } from "../room/context/RoomContext";
+import { Button, type ButtonProps } from "../ui/Button";
+import { RemarkForm } from "../ui/RemarkForm";
+import { Time } from "../ui/Time";
+import { toastError } from "../ui/Toast";
+import { Tooltip } from "../ui/Tooltip";
+import styles from "./comments.module.css";
+import { useComments } from "./context";
+
+export function Outcome({ thread }: { thread: Thread }): ReactNode {
+  const { number, author, text, replies, resolved, addressedIn } = thread;
+  const { room, me } = usePlan();
+  const { canEdit } = useStanding();
+  const { active } = useComments();
+  const [wording, setWording] = useState(false);
+  const path = `/rooms/${room.id}/comments/${number}`;
+  const canClose = canEdit || (author === me && !room.archived);
+
+  if (resolved) {
+    const { by, ts, decision } = resolved;
+    return (
+      <div className={styles.outcome}>
+        <p>
+          {decision ? `Accepted by ${by} as decision ${decision}` : `Resolved by ${by}`} ·{" "}
+          <Time at={ts} />
+        </p>
+        {decision && <Accepted number={decision} comment={text} />}
+        {!decision && canClose && (
+          <Post path={`${path}/reopen`} icon={RotateCcw}>
+            Reopen
+          </Post>
+        )}
+      </div>
+    );
+  }
+  if (wording) {
+    return (
+      <div className={styles.outcome}>
+        <p>What did this thread decide?</p>
+        <RemarkForm
+          draft={`${path}/accept`}
+          label="The decision"
+          submitLabel="Accept"
+          initial={text}
+          onSubmit={(remark) => api.post(`${path}/accept`, { text: remark.text })}
+          onCancel={() => setWording(false)}
+        />
+      </div>
+    );
+  }
+  return (
+    <>
+      {addressedIn && (
+        <div className={styles.outcome}>
+          <p>The Planner has edited the plan for this.</p>
+          <ViewEdit turn={addressedIn} />
+        </div>
+      )}
+      <div className={styles.actions}>
+        {canEdit && (
+          <Tooltip label="Record it as a decision, and have the Planner apply it">
+            {/* Replies may have changed what is wanted, so then the editor words the decision. */}
+            {replies.length > 0 ? (
+              <Button size="sm" icon={Gavel} onClick={() => setWording(true)}>
+                Accept…
+              </Button>
+            ) : (
+              <Post path={`${path}/accept`} variant="secondary" icon={Gavel}>
+                Accept
+              </Post>
+            )}
+          </Tooltip>
+        )}
+        {canClose && (
+          <Post path={`${path}/resolve`} icon={Check}>
+            Resolve
+          </Post>
+        )}
+        {/* Like any click on the card, it brings up the field to reply in. */}
+        {number !== active && !room.archived && (
+          <Button size="sm" variant="ghost" icon={Reply} aria-label="Reply" />
+        )}
+      </div>
+    </>
+  );
+}
+
+function Post({ path, ...look }: ButtonProps & { path: string }): ReactNode {
+  const post = useAction(() => api.post(path).catch(toastError));
+  return (
+    <Button size="sm" variant="ghost" {...look} busy={post.pending} onClick={() => post.run()} />
+  );
+}
+
+function Accepted({ number, comment }: { number: number; comment: string }): ReactNode {
+  const decision = useDecisions().data?.decisions.find((one) => one.number === number);
+  return (
+    decision && (
+      <>
+        {decision.text !== comment && <p dir="auto">“{decision.text}”</p>}
+        <ProgressLine decision={decision} />
+      </>
+    )
+  );
+}

@@ -1,0 +1,56 @@
+// One thread: its passage, its comments, and a field to reply in.
+
+import { type ReactNode, useEffect, useRef } from "react";
+import { api } from "../api/client";
+import { excerpt } from "../markdown/excerpt";
+import { usePlan } from "../plan/pane/context";
+import { limits, type Thread } from "../protocol/generated";
+import { Badge } from "../ui/Notice";
+import { RemarkForm } from "../ui/RemarkForm";
+import { CommentRow } from "./CommentRow";
+import styles from "./comments.module.css";
+import { useComments } from "./context";
+import { Outcome } from "./Outcome";
+
+export function ThreadCard({ thread }: { thread: Thread }): ReactNode {
+  const { number, author, quote, replies, resolved } = thread;
+  const { room, sync } = usePlan();
+  const { places, active, activate } = useComments();
+  const card = useRef<HTMLElement>(null);
+  const current = number === active;
+  useEffect(() => {
+    if (current) card.current?.scrollIntoView({ block: "nearest" });
+  }, [current]);
+
+  const place = places.find((one) => one.number === number);
+  const gone = !place && !resolved && sync.loaded;
+  const path = `/rooms/${room.id}/comments/${number}`;
+  return (
+    // biome-ignore lint/a11y/useKeyWithClickEvents: the quote is a button that does the same
+    <article
+      ref={card}
+      className={styles.thread}
+      aria-label={`Comment by ${author}`}
+      aria-current={current}
+      onClick={() => activate(number)}
+    >
+      <button type="button" className={styles.quote} dir="auto" data-past={!place}>
+        <span>{excerpt(place?.words.slice(0, limits.QUOTE_CHARS) ?? quote)}</span>
+      </button>
+      {gone && <Badge>This text is no longer in the plan</Badge>}
+      <CommentRow comment={thread} opens />
+      {replies.map((reply) => (
+        <CommentRow key={reply.number} comment={reply} />
+      ))}
+      {current && !resolved && !room.archived && (
+        <RemarkForm
+          draft={`${path}/replies`}
+          label="Reply"
+          submitLabel="Reply"
+          onSubmit={(remark) => api.post(`${path}/replies`, remark)}
+        />
+      )}
+      <Outcome thread={thread} />
+    </article>
+  );
+}

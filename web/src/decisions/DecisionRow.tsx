@@ -1,0 +1,85 @@
+// One decision in the list: what, who, when, and what an editor can do with it.
+
+import { ArrowRightLeft, Trash2 } from "lucide-react";
+import { type ReactNode, useState } from "react";
+import { api } from "../api/client";
+import type { Decision, DecisionOrigin } from "../protocol/generated";
+import { useRoomInfo, useStanding } from "../room/context/RoomContext";
+import { Avatar } from "../ui/Avatar";
+import { IconButton } from "../ui/Button";
+import { useConfirmation } from "../ui/ConfirmDialog";
+import { Time } from "../ui/Time";
+import { DecisionForm } from "./DecisionForm";
+import { DecisionWords } from "./DecisionWords";
+import styles from "./decisions.module.css";
+import { ProgressLine } from "./ProgressLine";
+
+function deed(origin: DecisionOrigin): string {
+  switch (origin.kind) {
+    case "recorded":
+      return "decided";
+    case "answer":
+      return "answered the Planner";
+    case "comment":
+      return `accepted ${origin.author}’s comment`;
+    case "successor":
+      return `superseded decision ${origin.supersedes}`;
+  }
+}
+
+export function DecisionRow({ decision }: { decision: Decision }): ReactNode {
+  const { number, by, ts, origin, retired } = decision;
+  const { id } = useRoomInfo();
+  const { canEdit } = useStanding();
+  const [superseding, setSuperseding] = useState(false);
+  const [confirmation, confirm] = useConfirmation();
+
+  function withdraw(): void {
+    confirm({
+      title: `Withdraw decision ${number}?`,
+      description: "The Planner is no longer held to it. The plan stays as it is.",
+      confirmLabel: "Withdraw",
+      danger: true,
+      onConfirm: () => api.delete(`/rooms/${id}/decisions/${number}`),
+    });
+  }
+
+  return (
+    <li className={styles.row} aria-label={`Decision ${number}`}>
+      <span className={styles.number}>{number}</span>
+      <div className={styles.body}>
+        <DecisionWords decision={decision} />
+        <div className={styles.facts}>
+          <p className={styles.byline}>
+            <Avatar handle={by} size={16} />
+            <span>
+              <strong>{by}</strong> {deed(origin)} · <Time at={ts} />
+              {retired && (
+                <>
+                  {" "}
+                  · ended by <strong>{retired.by}</strong> <Time at={retired.ts} />
+                </>
+              )}
+            </span>
+          </p>
+          <ProgressLine decision={decision} />
+        </div>
+        {superseding && !retired && (
+          <DecisionForm supersedes={decision} onClose={() => setSuperseding(false)} />
+        )}
+      </div>
+      {canEdit && !retired && (
+        <div className={styles.tools}>
+          <IconButton
+            size="sm"
+            icon={ArrowRightLeft}
+            label="Supersede"
+            onClick={() => setSuperseding(true)}
+          />
+          <IconButton size="sm" icon={Trash2} label="Withdraw" onClick={withdraw} />
+        </div>
+      )}
+      {confirmation}
+    </li>
+  );
+}

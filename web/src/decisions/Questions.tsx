@@ -1,0 +1,70 @@
+// The open questions, and the one button that decides all those that this member has answered.
+
+import { Check } from "lucide-react";
+import type { ReactNode } from "react";
+import { useAction } from "../api/action";
+import { api } from "../api/client";
+import type { Answer, Question } from "../protocol/generated";
+import { useRoomInfo, useStanding } from "../room/context/RoomContext";
+import { Button } from "../ui/Button";
+import { useConfirmation } from "../ui/ConfirmDialog";
+import { toastError } from "../ui/Toast";
+import { useChoices } from "./choices";
+import { QuestionField } from "./QuestionField";
+import styles from "./questions.module.css";
+
+export function Questions({ questions }: { questions: Question[] }): ReactNode {
+  const { id, archived } = useRoomInfo();
+  const { canEdit } = useStanding();
+  const { choiceFor, choose } = useChoices();
+  const [confirmation, confirm] = useConfirmation();
+  const path = `/rooms/${id}/questions`;
+  const answers: Answer[] = questions
+    .map((question) => ({ question: question.number, ...choiceFor(question) }))
+    .filter(({ options, text }) => options.length > 0 || text.trim() !== "");
+  // A toast, since these questions are gone from the screen when someone else was quicker.
+  const decide = useAction(() => api.post(`${path}/decide`, { answers }).catch(toastError));
+
+  function dismiss({ number }: Question): void {
+    confirm({
+      title: "Dismiss this question?",
+      description: "It closes for everyone, with no decision.",
+      confirmLabel: "Dismiss",
+      onConfirm: () => api.delete(`${path}/${number}`),
+    });
+  }
+
+  const some = answers.length > 0 && answers.length < questions.length;
+  return (
+    <>
+      <div className={styles.questions}>
+        {questions.map((question) => (
+          <QuestionField
+            key={question.number}
+            question={question}
+            choice={choiceFor(question)}
+            disabled={archived}
+            onChoose={(choice) => choose(question, choice)}
+            onDismiss={canEdit ? () => dismiss(question) : undefined}
+          />
+        ))}
+      </div>
+      <div className={styles.foot}>
+        <p>{canEdit ? "Deciding makes your picks the room’s answer." : "An editor decides."}</p>
+        {canEdit && (
+          <Button
+            size="sm"
+            variant="primary"
+            icon={Check}
+            disabled={answers.length === 0}
+            busy={decide.pending}
+            onClick={() => decide.run()}
+          >
+            {some ? `Decide ${answers.length} of ${questions.length}` : "Decide"}
+          </Button>
+        )}
+      </div>
+      {confirmation}
+    </>
+  );
+}

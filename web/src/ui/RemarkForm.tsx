@@ -1,0 +1,98 @@
+// A short text and its button. What is typed outlives the form, and a retry repeats its request id.
+
+import { type KeyboardEvent, type ReactNode, useEffect, useRef, useState } from "react";
+import { useAction } from "../api/action";
+import { uuid } from "../browser/uuid";
+import { limits, type RequestId } from "../protocol/generated";
+import { Button } from "./Button";
+import { Form } from "./Field";
+import { isComposing, isPlainEnter } from "./keys";
+import { ErrorNotice } from "./Notice";
+import styles from "./RemarkForm.module.css";
+
+export type Remark = { text: string; requestId: RequestId };
+
+type RemarkFormProps = {
+  /** Names what is being written, across rooms. */
+  draft: string;
+  label: string;
+  submitLabel: string;
+  initial?: string;
+  /** Without it the form is a quiet field, whose button appears with the first letter. */
+  onCancel?: () => void;
+  onSubmit: (remark: Remark) => Promise<unknown>;
+  children?: ReactNode;
+};
+
+const drafts = new Map<string, Remark>();
+
+export function RemarkForm(props: RemarkFormProps): ReactNode {
+  const { draft, label, submitLabel, initial = "", onCancel, onSubmit, children } = props;
+  const [remark, setRemark] = useState(
+    () => drafts.get(draft) ?? { text: initial, requestId: uuid() },
+  );
+  const field = useRef<HTMLTextAreaElement>(null);
+  const asked = onCancel !== undefined;
+  useEffect(() => {
+    if (!asked) return;
+    field.current?.focus();
+    field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
+  }, [asked]);
+
+  function write(text: string): void {
+    const written = { text, requestId: uuid() };
+    setRemark(written);
+    if (text) drafts.set(draft, written);
+    else drafts.delete(draft);
+  }
+
+  const blank = remark.text.trim() === "";
+  const submit = useAction(async () => {
+    if (blank) return;
+    await onSubmit(remark);
+    write("");
+  });
+
+  function cancel(): void {
+    write("");
+    onCancel?.();
+  }
+
+  function onKeyDown(event: KeyboardEvent): void {
+    const escapes = event.key === "Escape" && asked && !isComposing(event);
+    if (!escapes && !isPlainEnter(event)) return;
+    event.preventDefault();
+    if (escapes) onCancel();
+    else void submit.run();
+  }
+
+  return (
+    <Form className={styles.form} onSubmit={submit.run}>
+      <div className={styles.grower} data-text={remark.text}>
+        <textarea
+          ref={field}
+          dir="auto"
+          aria-label={label}
+          placeholder={`${label}…`}
+          maxLength={limits.REMARK_CHARS}
+          readOnly={submit.pending}
+          value={remark.text}
+          onChange={({ target }) => write(target.value)}
+          onKeyDown={onKeyDown}
+        />
+      </div>
+      {children}
+      <ErrorNotice error={submit.error} />
+      {(asked || !blank) && (
+        <div className={styles.buttons}>
+          <Button size="sm" variant="ghost" onClick={cancel}>
+            Cancel
+          </Button>
+          <Button size="sm" variant="primary" type="submit" disabled={blank} busy={submit.pending}>
+            {submitLabel}
+          </Button>
+        </div>
+      )}
+    </Form>
+  );
+}
