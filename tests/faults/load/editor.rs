@@ -22,6 +22,8 @@ use crate::{
 };
 
 const TICK: Duration = Duration::from_millis(500);
+/// An edit costs as much as many sends, so it types a line for each so many of the run's.
+const SENDS_PER_LINE: u64 = 200;
 
 pub struct Editor {
     pub name: String,
@@ -60,7 +62,8 @@ impl Editor {
                 self.reconnect().await;
             }
             if self.level {
-                let update = (!progress.settling.get()).then(|| self.type_line());
+                let due = u64::from(self.typed) <= progress.sends.get() / SENDS_PER_LINE;
+                let update = (due && !progress.settling.get()).then(|| self.type_line());
                 let marker = message(&MARKER, &self.typed.to_be_bytes());
                 self.connection.send(update.into_iter().chain([marker])).await;
             }

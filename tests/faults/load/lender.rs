@@ -1,4 +1,4 @@
-//! A member who lends every room a key, takes it back, and lends the next.
+//! A member who lends rooms a key, takes it back, and lends the next.
 
 use std::{collections::HashMap, time::Duration};
 

@@ -22,10 +22,12 @@ use crate::progress::Progress;
 
 /// A member acts this often, and each time may do these things by chance.
 const TICK: Duration = Duration::from_millis(100);
-const STOP_CHANCE: f64 = 0.02;
+const STOP_CHANCE: f64 = 0.015;
 const MOVE_CHANCE: f64 = 0.005;
 /// Nobody asks the Planner while this many requests wait.
 const WAITING: usize = 3;
+/// More than the server takes from a socket at once, so that some are always on their way.
+const PIPELINE: usize = 3 * limits::REQUESTS_IN_FLIGHT;
 
 pub struct Sent {
     pub id: RequestId,
@@ -54,6 +56,8 @@ pub struct History {
 
 pub struct Member {
     pub name: String,
+    /// It stops a turn now and then.
+    pub stops: bool,
     pub view: RoomView,
     pub history: History,
     pub connection: Connection,
@@ -74,7 +78,7 @@ struct Answer {
 impl Member {
     pub fn new(name: String, room: RoomId, connection: Connection, random: SmallRng) -> Self {
         let (view, history, pending) = Default::default();
-        Self { name, view, history, connection, room, random, written: 0, pending }
+        Self { name, stops: true, view, history, connection, room, random, written: 0, pending }
     }
 
     /// Returns once the load is over and every send is acknowledged.
@@ -109,15 +113,13 @@ impl Member {
         if progress.settling.get() {
             return self.connection.send(frames).await;
         }
-        if let Some(turn) = self.view.turn.as_ref().filter(|_| self.random.random_bool(STOP_CHANCE))
-        {
+        let stops = self.stops && self.random.random_bool(STOP_CHANCE);
+        if let Some(turn) = self.view.turn.as_ref().filter(|_| stops) {
             let stop = json!({ "kind": "chat:abort", "rid": turn.id, "turn": turn.id });
             frames.push(Message::text(stop.to_string()));
             progress.fence_falls.notify_waiters();
         }
-        let burst =
-            self.random.random_range(limits::REQUESTS_IN_FLIGHT / 2..limits::REQUESTS_IN_FLIGHT);
-        while self.pending.len() < burst {
+        while self.pending.len() < PIPELINE {
             frames.push(self.write());
         }
         self.connection.send(frames).await;

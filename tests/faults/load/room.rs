@@ -62,7 +62,9 @@ pub async fn furnish(api: &Api, model: &Model, random: &mut SmallRng) -> (Vec<Ro
         }
         rooms.push(Room { members, editors, id, token: carol.clone() });
     }
-    let ids = rooms.iter().map(|room| room.id.clone()).collect();
+    // No stop or withdrawal ends a turn in the first room, so only its lease can end a dead one.
+    rooms[0].members.iter_mut().for_each(|member| member.stops = false);
+    let ids = rooms[1..].iter().map(|room| room.id.clone()).collect();
     (rooms, Lender::new(carol, ids, fork()))
 }
 
