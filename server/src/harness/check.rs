@@ -93,7 +93,7 @@ pub async fn connection(
     let tool_problem = match called {
         _ if call.called => None,
         Err(failure) => Some(failure.to_string()),
-        Ok(()) => Some("The model did not call the tool that it was asked to call.".to_owned()),
+        Ok(()) => Some("Asked to call one, it answered in words instead.".to_owned()),
     };
     Ok(ConnectionReport {
         reply: greeting.text.trim().chars().take(REPLY_CHARS).collect(),
