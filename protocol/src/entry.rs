@@ -76,7 +76,7 @@ pub struct Activity {
     pub id: String,
     pub name: String,
     pub status: ActivityStatus,
-    /// Left out when they are very long.
+    /// Very long strings in them lose their middle.
     #[ts(optional, type = "unknown")]
     pub args: Option<serde_json::Value>,
     pub result: Option<String>,

@@ -2,6 +2,8 @@
 
 use std::borrow::Cow;
 
+use serde_json::Value;
+
 use super::{Message, ToolCall, ToolResult, ToolSpec};
 
 /// Assumed when a provider names no context size.
@@ -49,6 +51,18 @@ fn call_bytes((call, result): &(ToolCall, ToolResult)) -> usize {
     let (Ok(result) | Err(result)) = result;
     let arguments = call.arguments.as_ref().map_or(0, |arguments| arguments.to_string().len());
     2 * FRAMING_BYTES + call.name.len() + arguments + result.len()
+}
+
+/// `value` in the same shape, with each of its strings in at most `bytes`.
+pub fn shorten_strings(value: &Value, bytes: usize) -> Value {
+    match value {
+        Value::String(text) => shorten(text, bytes).into(),
+        Value::Array(items) => items.iter().map(|item| shorten_strings(item, bytes)).collect(),
+        Value::Object(fields) => {
+            fields.iter().map(|(name, field)| (name, shorten_strings(field, bytes))).collect()
+        }
+        other => other.clone(),
+    }
 }
 
 /// `text` in at most `bytes`, without its middle. What is left always says that it was cut.

@@ -1,6 +1,7 @@
 //! Answers a harness on the room's behalf, and writes down what it says and does.
 
 use planroom_protocol::{Activity, ActivityStatus, EntryId, Refusal, limits};
+use serde_json::Value;
 use tokio::{sync::mpsc, time::Instant};
 use ulid::Ulid;
 
@@ -12,7 +13,7 @@ use crate::{
     app::App,
     credential::funding::{self, Funded},
     error::{Error, Result},
-    harness::{Event, ToolCall, ToolResult},
+    harness::{Event, ToolCall, ToolResult, context::shorten_strings},
     room::state::Step,
     secret::Secret,
 };
@@ -21,6 +22,9 @@ use crate::{
 /// enough to send whole.
 const ENTRY_TOOLS: usize = 16;
 const ARGUMENT_BYTES: usize = 16 << 10;
+/// Deeper JSON, or a larger number, would not be read back from its row.
+const ARGUMENT_DEPTH: usize = 32;
+const ARGUMENT_MAGNITUDE: f64 = 1e300;
 
 pub(super) struct Scribe<'a> {
     app: &'a App,
@@ -93,11 +97,7 @@ impl<'a> Scribe<'a> {
             id: call.id.clone(),
             name: call.name.clone(),
             status: ActivityStatus::Running,
-            args: call
-                .arguments
-                .clone()
-                .ok()
-                .filter(|args| shown && args.to_string().len() <= ARGUMENT_BYTES),
+            args: call.arguments.as_ref().ok().filter(|_| shown).and_then(for_transcript),
             result: None,
             took: None,
         };
@@ -125,5 +125,25 @@ impl<'a> Scribe<'a> {
         let entry = EntryId::from(Ulid::generate());
         self.open = Some((entry.clone(), 0));
         self.lease.write(Step::Open { entry, text }).await
+    }
+}
+
+/// A call's arguments as the transcript can hold them, with long strings cut if need be.
+fn for_transcript(arguments: &Value) -> Option<Value> {
+    let fits = |value: &Value| value.to_string().len() <= ARGUMENT_BYTES;
+    let storable = Some(arguments).filter(|value| is_storable(value, ARGUMENT_DEPTH))?;
+    [usize::MAX, ARGUMENT_BYTES / 4, ARGUMENT_BYTES / 64]
+        .into_iter()
+        .map(|bytes| shorten_strings(storable, bytes))
+        .find(fits)
+}
+
+fn is_storable(value: &Value, depth: usize) -> bool {
+    let inner = |value| depth > 0 && is_storable(value, depth - 1);
+    match value {
+        Value::Number(number) => number.as_f64().is_some_and(|it| it.abs() < ARGUMENT_MAGNITUDE),
+        Value::Array(items) => items.iter().all(inner),
+        Value::Object(fields) => fields.values().all(inner),
+        _ => true,
     }
 }

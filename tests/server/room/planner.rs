@@ -63,6 +63,24 @@ async fn text_and_tools_read_in_the_order_that_they_happened() {
 }
 
 #[tokio::test]
+async fn arguments_that_a_row_cannot_give_back_are_left_out_and_long_ones_are_cut() {
+    let stage = Stage::open().await;
+    stage.alice.send("planner", "go").await;
+    let deep = (0..126).fold(json!(1), |inner, _| json!({ "a": inner }));
+    let long = json!({ "edits": [{ "old": "", "new": "word ".repeat(10_000) }] });
+    for arguments in [json!({ "n": f64::MAX }), deep, long] {
+        stage.model.next().await.tool("edit_plan", arguments);
+    }
+    stage.model.next().await.text("done").end();
+    assert_eq!(stage.alice.turns(1).await[0].ending, Ending::Done);
+
+    let page = stage.call(&stage.bob, "GET", "/entries", Value::Null).await;
+    let tools = &page["entries"][1]["tools"];
+    assert!(tools[0]["args"].is_null() && tools[1]["args"].is_null());
+    assert!(tools[2]["args"]["edits"][0]["new"].as_str().unwrap().starts_with("word word"));
+}
+
+#[tokio::test]
 async fn a_failure_keeps_the_text_names_the_cause_and_frees_the_room() {
     let Stage { alice, model, .. } = &Stage::open().await;
     alice.send("planner", "go").await;

@@ -107,7 +107,7 @@ export type Destination = "room" | "planner";
  */
 export type Activity = { id: string, name: string, status: ActivityStatus,
 /**
- * Left out when they are very long.
+ * Very long strings in them lose their middle.
  */
 args?: unknown, result?: string,
 /**
