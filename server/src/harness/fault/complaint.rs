@@ -8,7 +8,13 @@ use super::Kind;
 /// Providers agree on no codes, so their words decide. All are in lower case.
 const NO_CREDIT: &[&str] =
     &["insufficient_quota", "insufficient credit", "insufficient balance", "credit balance"];
-const BAD_KEY: &[&str] = &["invalid_api_key", "api_key_invalid", "valid api key", "key not valid"];
+const BAD_KEY: &[&str] = &[
+    "invalid_api_key",
+    "api_key_invalid",
+    "valid api key",
+    "key not valid",
+    "authorization header",
+];
 const NOT_ABOUT_THE_KEY: &[&str] = &["moderation", "flagged", "country", "region"];
 const OVERFLOW: &[&str] = &[
     "context_length_exceeded",

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{Context, speech};
 use crate::harness::{
     Message, ToolCall, ToolResult,
-    context::{CUT_NOTICE, FRAMING_BYTES, message_bytes, shorten},
+    context::{CUT_NOTICE, FRAMING_BYTES, message_bytes, shorten, shorten_strings},
 };
 
 const SEPARATOR: &str = "\n\n";
@@ -14,6 +14,8 @@ const OPENING_NOTICE: &str = "Planroom: The conversation so far follows.";
 const NOT_KEPT: &str = "This result was not kept. Call again if you need it.";
 /// The request is never cut below this, even for a context that has no room for it.
 const REQUEST_BYTES_MIN: usize = 400;
+/// Nor is an earlier answer, argument or result cut below this.
+const PART_BYTES_MIN: usize = 64;
 
 pub fn messages(context: &Context, entries: &[Entry], budget: usize) -> Vec<Message> {
     let is_request = |entry: &Entry| {
@@ -70,10 +72,15 @@ fn message(entry: &Entry, longest: usize) -> Option<Message> {
         Author::Member { handle } => Some(user(speech::member(handle, entry.to, &words(entry)))),
         Author::System => Some(user(speech::notice(&entry.text))),
         Author::Agent => {
-            let share = longest / (2 * entry.tools.len() + 1);
-            let text = if blank { String::new() } else { shorten(&entry.text, share).into_owned() };
-            let tools = entry.tools.iter().map(|activity| call(activity, share)).collect();
-            Some(Message::Assistant { text, tools })
+            let cut_to = |part: usize| Message::Assistant {
+                text: if blank { String::new() } else { shorten(&entry.text, part).into_owned() },
+                tools: entry.tools.iter().map(|activity| call(activity, part)).collect(),
+            };
+            // The longest parts give way first, and only as far as they must.
+            let parts = std::iter::successors(Some(longest), |part| Some(part * 3 / 4));
+            let mut versions = parts.take_while(|&part| part > PART_BYTES_MIN).map(cut_to);
+            let fitting = versions.find(|message| message_bytes(message) <= longest);
+            Some(fitting.unwrap_or_else(|| cut_to(PART_BYTES_MIN)))
         }
     }
 }
@@ -89,8 +96,8 @@ fn words(entry: &Entry) -> String {
 
 /// Its id is left to [`join`].
 fn call(activity: &Activity, longest: usize) -> (ToolCall, ToolResult) {
-    let arguments = activity.args.as_ref().filter(|args| args.to_string().len() <= longest);
-    let arguments = Ok(arguments.cloned().unwrap_or_else(|| json!({})));
+    let arguments = activity.args.as_ref().map(|args| shorten_strings(args, longest));
+    let arguments = Ok(arguments.unwrap_or_else(|| json!({})));
     let text = activity.result.as_deref().map(|text| shorten(text, longest).into_owned());
     let result = match activity.status {
         ActivityStatus::Done => Ok(text.unwrap_or_else(|| NOT_KEPT.to_owned())),

@@ -17,11 +17,17 @@ pub fn member(handle: &Handle, to: Option<Destination>, text: &str) -> String {
         Some(Destination::Room) => text,
         _ => BARE_MENTION,
     };
-    format!("@{handle}: {}", mark(words))
+    format!("@{handle}: {}", after_label(words))
 }
 
 pub fn notice(text: &str) -> String {
-    format!("Planroom: {}", mark(text))
+    format!("Planroom: {}", after_label(text))
+}
+
+/// The first line follows the real label, so "@bob: can you?" there addresses bob and forges nothing.
+fn after_label(text: &str) -> String {
+    let first = text.split_inclusive(LINE_BREAKS).next().unwrap_or_default();
+    defuse_control_tokens(first) + &mark(&text[first.len()..])
 }
 
 /// Turns each line that opens like a speaker's into a quotation. No other line changes.
