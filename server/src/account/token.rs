@@ -6,17 +6,16 @@ use ulid::Ulid;
 
 use super::user;
 use crate::{
+    access::Caller,
     audit, clock,
     error::Result,
     secret::{hash_token, new_token},
 };
 
-/// The end of the year 9999. A later time was surely given in milliseconds.
-const LATEST_EXPIRY: i64 = 253_402_300_799;
-
+/// A token that another token makes expires no later than that one.
 pub async fn create(
     transaction: &mut PgConnection,
-    actor: Option<&Handle>,
+    caller: &Caller,
     handle: &Handle,
     new: &NewToken,
 ) -> Result<CreatedToken> {
@@ -29,7 +28,8 @@ pub async fn create(
     let (id, secret) = (TokenId::from(Ulid::generate()), new_token("prt_"));
     sqlx::query(
         "INSERT INTO tokens (id, hash, handle, kind, name, read_only, expires_at)
-         VALUES ($1, $2, $3, 'api', $4, $5, $6)",
+         VALUES ($1, $2, $3, 'api', $4, $5,
+            least($6, (SELECT expires_at FROM tokens WHERE id = $7 AND kind = 'api')))",
     )
     .bind(&id)
     .bind(hash_token(secret.expose()))
@@ -37,10 +37,11 @@ pub async fn create(
     .bind(name)
     .bind(new.read_only.unwrap_or(false))
     .bind(new.expires_at)
+    .bind(caller.token())
     .execute(&mut *transaction)
     .await?;
     let detail = format!("“{name}” of @{handle}");
-    audit::record(transaction, actor, "token.created", None, &detail).await?;
+    audit::record(transaction, caller.actor(), "token.created", None, &detail).await?;
     Ok(CreatedToken { id, token: secret.expose().to_owned() })
 }
 
@@ -90,7 +91,7 @@ fn check(new: &NewToken) -> Result<&str, Refusal> {
         let message = format!("A token's name is one line of 1 to {longest} characters.");
         return Err(Refusal::invalid(message));
     }
-    if new.expires_at.is_some_and(|at| at <= clock::now() || at > LATEST_EXPIRY) {
+    if new.expires_at.is_some_and(|at| at <= clock::now() || at > limits::LATEST_TIME) {
         return Err(Refusal::invalid("expiresAt must be a time to come, in Unix seconds."));
     }
     Ok(name)

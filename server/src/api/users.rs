@@ -87,9 +87,9 @@ async fn create_token(
     Json(new): Json<NewToken>,
 ) -> Result<(StatusCode, Json<CreatedToken>)> {
     caller.require_admin_or(&handle)?;
-    let created = app.database.transaction(async |transaction| {
-        token::create(transaction, caller.actor(), &handle, &new).await
-    });
+    let created = app
+        .database
+        .transaction(async |transaction| token::create(transaction, &caller, &handle, &new).await);
     Ok((StatusCode::CREATED, Json(created.await?)))
 }
 

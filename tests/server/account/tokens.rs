@@ -58,6 +58,19 @@ async fn a_token_can_be_read_only_and_can_expire() {
 }
 
 #[tokio::test]
+async fn a_token_cannot_make_one_that_outlives_it() {
+    let server = Server::start().await;
+    server.add_user("alice").await;
+    let (path, end) = ("/users/alice/tokens", planroom::clock::now() + 3_600);
+    let brief = server.admin("POST", path, json!({ "name": "brief", "expiresAt": end })).await;
+    let brief = brief["token"].as_str().unwrap();
+    server.call(brief, "POST", path, json!({ "name": "heir" })).await;
+    let listed = server.get(brief, path).await;
+    let heir = listed["tokens"].as_array().unwrap().iter().find(|token| token["name"] == "heir");
+    assert_eq!(heir.unwrap()["expiresAt"], end);
+}
+
+#[tokio::test]
 async fn a_token_needs_a_name_and_a_sensible_expiry() {
     let server = Server::start().await;
     let alice = server.add_user("alice").await;
