@@ -43,6 +43,8 @@ struct Work {
     catching_up: Vec<Answer<()>>,
     /// The highest `seq` that another server has spoken of.
     heard: Seq,
+    /// Text that came after that news. It waits, since the news may be of a member's removal.
+    held_back: Vec<Piece>,
 }
 
 impl Actor {
@@ -104,7 +106,12 @@ impl Actor {
             }
             Mail::News(News::Changed(seq)) => work.heard = work.heard.max(seq),
             Mail::News(News::Delta { entry, at, text }) => {
-                self.hear(Some(Piece { entry, at, text }))
+                let piece = Piece { entry, at, text };
+                if self.is_behind(work) {
+                    work.held_back.push(piece)
+                } else {
+                    self.hear(Some(piece))
+                }
             }
             Mail::News(news) => self.audience.hear(news),
         }
@@ -113,6 +120,10 @@ impl Actor {
     fn hear(&mut self, piece: Option<Piece>) {
         let delta = piece.and_then(|piece| self.replica.lock().as_mut()?.hear(piece));
         self.audience.tell(delta);
+    }
+
+    fn is_behind(&self, work: &Work) -> bool {
+        work.heard > self.replica.seq().unwrap_or(0)
     }
 
     async fn perform(&mut self, work: &mut Work) -> Result<()> {
@@ -125,14 +136,14 @@ impl Actor {
                 let _ = answer.send(result);
             }
         }
-        let behind = work.heard > self.replica.seq().unwrap_or(0);
-        if behind || !work.joins.is_empty() || !work.catching_up.is_empty() {
+        if self.is_behind(work) || !work.joins.is_empty() || !work.catching_up.is_empty() {
             self.catch_up(&mut work.joins).await?;
             self.audience.flush();
             for answer in work.catching_up.drain(..) {
                 let _ = answer.send(Ok(()));
             }
         }
+        work.held_back.drain(..).for_each(|piece| self.hear(Some(piece)));
         Ok(())
     }
 
