@@ -11,7 +11,7 @@ use crate::{
 
 /// Why the server closed a socket.
 pub mod close {
-    /// A frame was larger than `limits::FRAME_BYTES`.
+    /// A frame was larger than `limits::UNREAD_FRAME_BYTES`.
     pub const FRAME_TOO_LARGE: u16 = 1009;
     /// The server is shutting down: connect again.
     pub const RESTART: u16 = 1012;

@@ -4,10 +4,14 @@
 pub const MESSAGE_BYTES: usize = 65_536;
 /// Bytes in one frame or JSON body: room for a message in which every byte is escaped.
 pub const FRAME_BYTES: usize = 1 << 20;
+/// Bytes past which a frame is not even read to be refused, and its socket is closed.
+pub const UNREAD_FRAME_BYTES: usize = 8 << 20;
 /// Bytes in a frame's `rid`.
 pub const RID_BYTES: usize = 128;
 /// Requests that wait behind the running turn.
 pub const QUEUE_LENGTH: usize = 20;
+/// Bytes of JSON that their texts may take together, so that `chat:history` fits a backlog.
+pub const QUEUE_BYTES: usize = 3 << 20;
 /// Unanswered requests on one socket, past which the server stops reading it.
 pub const REQUESTS_IN_FLIGHT: usize = 20;
 /// Bytes that a socket may fall behind before it is dropped.

@@ -58,7 +58,7 @@ async fn connect(
     let (outbox, writer) = outbox::channel();
     room.join(handle.clone(), since, outbox.clone()).await?;
     let tasks = app.tasks.clone();
-    upgrade.accept(limits::FRAME_BYTES, move |socket: WebSocket| {
+    upgrade.accept(limits::UNREAD_FRAME_BYTES, move |socket: WebSocket| {
         tasks.track_future(async move {
             let (sink, frames) = socket.split();
             let mut reader = Reader { app, caller, handle, id, room, outbox, typed: None };
@@ -201,5 +201,9 @@ fn parse(text: &str) -> (Option<String>, Result<Request, Refusal>) {
             return (None, Err(Refusal::invalid(message)));
         }
     };
+    if text.len() > limits::FRAME_BYTES {
+        let message = format!("A message has at most {} bytes.", limits::MESSAGE_BYTES);
+        return (rid, Err(Refusal::too_large(message)));
+    }
     (rid, serde_json::from_value(frame.into()).map_err(wrong))
 }

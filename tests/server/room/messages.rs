@@ -60,6 +60,7 @@ async fn bad_frames_are_refused_by_code_and_the_socket_goes_on() {
     assert_eq!(alice.ask(json!({ "kind": "chat:send" })).await["code"], "invalid");
     let longest = "é".repeat(limits::MESSAGE_BYTES / 2);
     assert_eq!(alice.send("room", &format!("{longest}!")).await["code"], "too_large");
+    assert_eq!(alice.send("room", &"x".repeat(2 << 20)).await["code"], "too_large");
     alice.write("{not json").await;
     assert_eq!(alice.send("room", &longest).await["kind"], "chat:send");
     let unaddressed = alice.frames().into_iter().filter(|frame| frame["rid"].is_null());

@@ -55,6 +55,15 @@ async fn a_full_queue_refuses_new_requests_but_not_repeats_or_talk() {
 }
 
 #[tokio::test]
+async fn a_queue_of_text_that_swells_as_json_still_lets_members_join() {
+    let Stage { alice, server, .. } = &mut Stage::open().await;
+    let swollen = "\u{1}".repeat(limits::MESSAGE_BYTES);
+    while alice.send("planner", &swollen).await["code"] != "queue_full" {}
+    let history = alice.connect(server, None).await.to_string();
+    assert!(history.len() + limits::PAGE_BYTES < limits::SOCKET_BACKLOG_BYTES);
+}
+
+#[tokio::test]
 async fn two_clicks_on_stop_end_one_turn_and_keep_its_text() {
     let Stage { alice, bob, model, .. } = &Stage::open().await;
     alice.send("planner", "first").await;

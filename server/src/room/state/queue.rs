@@ -151,6 +151,12 @@ impl Draft {
                 format!("{} requests are already waiting for the Planner.", limits::QUEUE_LENGTH),
             ));
         }
+        let json_bytes =
+            |request: &Request| serde_json::to_vec(&request.text).map_or(0, |it| it.len());
+        let waiting: usize = self.room.queue.iter().map(|request| json_bytes(request)).sum();
+        if waiting + json_bytes(&request) > limits::QUEUE_BYTES {
+            return Err(Refusal::new(Code::QueueFull, "Too much text is waiting for the Planner."));
+        }
         self.room.queue.push_back(Arc::new(request));
         self.advance_queue();
         Ok(!self.room.queue.is_empty())
