@@ -1,6 +1,6 @@
 // Asking for sign-off, giving it, and watching it go stale.
 
-import { createRoom, expect, expectPresentable, test } from "./fixtures";
+import { createRoom, expect, expectPresentable, PHONE, test } from "./fixtures";
 import { expectStored, openPlan, typeAtEnd, writePlan } from "./fixtures/plan";
 
 const PLAN = "# Launch\n\n- [ ] Tell support\n\nShip in March";
@@ -36,6 +36,8 @@ test("a viewer's approval outlasts a tick, and goes stale at an edit", async ({ 
     await expect(pane.getByRole("button", summary)).toHaveText("0 of 1");
   }
   await expect(his.pane.getByText("The plan has changed since you approved it.")).toBeVisible();
+  await bob.page.setViewportSize(PHONE);
+  await bob.page.getByRole("tab", { name: "Plan" }).click();
   await expectPresentable(bob.page, "stale-banner");
   await hers.pane.getByRole("button", summary).click();
   await overview.getByRole("button", { name: "What changed since" }).click();

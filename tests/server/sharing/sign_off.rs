@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::write_plan;
-use crate::support::{client::Client, stage::Stage};
+use crate::support::{client::Client, plan::PlanEditor, stage::Stage};
 
 const PLAN: &str = "Ship in March.\n\n- [ ] Tell support\n";
 
@@ -77,6 +77,24 @@ async fn a_tick_leaves_an_approval_standing_and_an_edit_on_any_server_does_not()
     let path = format!("/plan/diff?from={}", his["revision"]);
     let diff = stage.call(&vera, "GET", &path, Value::Null).await;
     assert_eq!(diff["hunks"][0]["lines"][1], json!({ "kind": "added", "text": "Ship in May." }));
+}
+
+#[tokio::test]
+async fn typing_that_is_no_revision_yet_is_both_approved_and_noticed() {
+    let (stage, vera) = asked().await;
+    let other = stage.add_server().await;
+    let mut typist = PlanEditor::open(&other, &stage.bob.token, &stage.room).await;
+    typist.append("Then rest.").await;
+    typist.saved().await;
+    stage.call(&vera, "PUT", "/sign-off/review", review(&stage, "approve", "").await).await;
+    assert_eq!(status(&stage).await["reviewers"][1]["review"]["revision"], 2);
+    let approved = stage.call(&vera, "GET", "/plan/revisions/2", Value::Null).await;
+    assert_eq!(approved["text"], format!("{PLAN}Then rest."));
+    assert_eq!(count(&stage).await, "1 of 2");
+
+    typist.append(" Or not.").await;
+    typist.saved().await;
+    assert_eq!(count(&stage).await, "0 of 2");
 }
 
 #[tokio::test]

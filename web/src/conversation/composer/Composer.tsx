@@ -9,7 +9,7 @@ import { Suggestions } from "../../references/Suggestions";
 import { NoModelAdvice } from "../../room/context/NoModelAdvice";
 import { useRoomProvider } from "../../room/context/provider";
 import { useRoom, useRoomClient } from "../../room/context/RoomContext";
-import { IconButton } from "../../ui/Button";
+import { Button, IconButton } from "../../ui/Button";
 import { plural } from "../../ui/format";
 import { isComposing, isPlainEnter } from "../../ui/keys";
 import { Segmented } from "../../ui/Tabs";
@@ -98,13 +98,16 @@ export function Composer(): ReactNode {
         <span className={styles.options}>
           <IconButton icon={Hash} label="Reference a plan" size="sm" onClick={picker.begin} />
           {to === "planner" && (
-            <IconButton
+            <Button
               icon={PenOff}
-              label="Ask only"
+              variant="ghost"
               size="sm"
+              aria-label="Ask only"
               aria-pressed={askOnly}
               onClick={() => draft.setAskOnly(!askOnly)}
-            />
+            >
+              <span className={styles.word}>Ask only</span>
+            </Button>
           )}
         </span>
         <span className={styles.count}>
