@@ -76,6 +76,10 @@ fn changes<'text>(
     tokens: fn(&str) -> Vec<&str>,
     deadline: Instant,
 ) -> Vec<(usize, &'text str, &'text str)> {
+    // Splitting a large upload into words would take longer than all else, and find nothing.
+    if old != new && (old.is_empty() || new.is_empty() || Instant::now() >= deadline) {
+        return vec![(0, old, new)];
+    }
     let (old_tokens, new_tokens) = (tokens(old), tokens(new));
     let bytes = |tokens: &[&str]| tokens.iter().map(|token| token.len()).sum::<usize>();
     let steps =
