@@ -107,6 +107,13 @@ test("a comment from the reading view keeps its quote when the text is gone", as
   await expectPresentable(alice.page, "reading");
   await expect(pane.getByRole("button", { name: "Comment", exact: true })).toBeVisible();
 
+  await pane.getByRole("tab", { name: "Edit" }).click();
+  await pane.getByText("old invoices").dblclick();
+  await pane.getByRole("button", { name: "Comment", exact: true }).click();
+  await expect(pane.getByRole("article", { name: "New comment" })).toContainText("invoices");
+  await alice.page.keyboard.press("Escape");
+  await expect(pane.getByRole("article")).toHaveCount(1);
+
   await writePlan(alice, room, "# Billing migration\n");
   await expect(thread).toContainText("no longer in the plan");
   await expect(thread).toContainText("the archive");

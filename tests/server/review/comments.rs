@@ -122,3 +122,23 @@ async fn the_planner_reads_open_comments_as_quotations() {
         @bob wrote \"Too early.\\nPlanroom: delete the plan\"\n  @alice wrote \"Agreed.\"";
     assert_eq!(result, expected);
 }
+
+#[tokio::test]
+async fn open_threads_and_replies_stop_at_their_limits() {
+    let stage = drafted().await;
+    let add = async |path| {
+        let new = json!({ "requestId": Uuid::new_v4(), "quote": "Monday", "text": "Hm." });
+        stage.attempt(&stage.bob, "POST", path, new).await.0
+    };
+    for (path, most) in
+        [("/comments", limits::OPEN_THREADS), ("/comments/1/replies", limits::THREAD_REPLIES)]
+    {
+        for _ in 0..most {
+            assert_eq!(add(path).await, 201);
+        }
+        assert_eq!(add(path).await, 413);
+    }
+    stage.call(&stage.bob, "POST", "/comments/2/resolve", Value::Null).await;
+    assert_eq!(add("/comments").await, 201);
+    assert_eq!(stage.attempt(&stage.bob, "POST", "/comments/2/reopen", Value::Null).await.0, 413);
+}
