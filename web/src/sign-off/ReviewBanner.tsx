@@ -14,8 +14,11 @@ export function ReviewBanner(): ReactNode {
   const { review, askedBy } = mine;
   const deed = review?.verdict === "approve" ? "approved it" : "asked for changes";
   const asker = askedBy === me ? "You are" : `${askedBy} asked you`;
+  const look = review
+    ? ({ tone: "warning" } as const)
+    : ({ tone: "accent", icon: BadgeCheck } as const);
   return (
-    <Banner tone="accent" icon={BadgeCheck} action={<ReviewButton earlier={review} />}>
+    <Banner {...look} action={<ReviewButton earlier={review} />}>
       {review ? `The plan has changed since you ${deed}.` : `${asker} to sign off this plan.`}
     </Banner>
   );
