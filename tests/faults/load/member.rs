@@ -22,7 +22,7 @@ use crate::progress::Progress;
 
 /// A member acts this often, and each time may do these things by chance.
 const TICK: Duration = Duration::from_millis(100);
-const STOP_CHANCE: f64 = 0.015;
+const STOP_CHANCE: f64 = 0.04;
 const MOVE_CHANCE: f64 = 0.005;
 /// Nobody asks the Planner while this many requests wait.
 const WAITING: usize = 3;
@@ -64,6 +64,7 @@ pub struct Member {
     room: RoomId,
     random: SmallRng,
     written: u64,
+    stopping: bool,
     /// Sends with no answer yet, by number, which is their `rid` too.
     pending: BTreeMap<u64, Sent>,
 }
@@ -78,7 +79,18 @@ struct Answer {
 impl Member {
     pub fn new(name: String, room: RoomId, connection: Connection, random: SmallRng) -> Self {
         let (view, history, pending) = Default::default();
-        Self { name, stops: true, view, history, connection, room, random, written: 0, pending }
+        Self {
+            name,
+            stops: true,
+            stopping: false,
+            view,
+            history,
+            connection,
+            room,
+            random,
+            written: 0,
+            pending,
+        }
     }
 
     /// Returns once the load is over and every send is acknowledged.
@@ -113,15 +125,16 @@ impl Member {
         if progress.settling.get() {
             return self.connection.send(frames).await;
         }
-        let stops = self.stops && self.random.random_bool(STOP_CHANCE);
-        if let Some(turn) = self.view.turn.as_ref().filter(|_| stops) {
-            let stop = json!({ "kind": "chat:abort", "rid": turn.id, "turn": turn.id });
-            frames.push(Message::text(stop.to_string()));
+        // A stop waits for an empty socket, so that it takes effect just as the model hurries.
+        if self.stopping && self.pending.is_empty() {
+            self.stopping = false;
+            frames.extend(self.view.turn.as_ref().map(|turn| stop(&turn.id)));
             progress.fence_falls.notify_waiters();
         }
-        while self.pending.len() < PIPELINE {
+        while !self.stopping && self.pending.len() < PIPELINE {
             frames.push(self.write());
         }
+        self.stopping |= self.stops && self.random.random_bool(STOP_CHANCE);
         self.connection.send(frames).await;
         if self.random.random_bool(MOVE_CHANCE) {
             self.connection.hang_up();
@@ -195,4 +208,8 @@ fn frame(number: u64, Sent { id, to, text, .. }: &Sent) -> Message {
     let rid = number.to_string();
     let send = json!({ "kind": "chat:send", "rid": rid, "requestId": id, "to": to, "text": text });
     Message::text(send.to_string())
+}
+
+fn stop(turn: &TurnId) -> Message {
+    Message::text(json!({ "kind": "chat:abort", "rid": turn, "turn": turn }).to_string())
 }

@@ -102,8 +102,9 @@ impl Script {
     /// A falling fence cuts it short, so that the next word arrives just before or just after.
     async fn think(&self, progress: &Progress) {
         let millis = |most| Duration::from_millis(self.random.borrow_mut().random_range(0..most));
-        if timeout(millis(2_000), progress.fence_falls.notified()).await.is_ok() {
-            sleep(millis(60)).await;
+        let pause = if progress.settling.get() { Duration::ZERO } else { millis(2_000) };
+        if timeout(pause, progress.fence_falls.notified()).await.is_ok() {
+            sleep(millis(30)).await;
         }
     }
 
