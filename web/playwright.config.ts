@@ -3,6 +3,7 @@ import { chromiumOptions } from "./e2e/fixtures/chromium";
 
 export default defineConfig({
   testDir: "e2e",
+  testMatch: process.env.PICTURE ? "picture.ts" : "*.spec.ts",
   workers: 1,
   forbidOnly: !!process.env.CI,
   // Generous, because tests wait on events and must hold on a loaded machine.
