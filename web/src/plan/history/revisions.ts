@@ -3,11 +3,9 @@
 import { useState } from "react";
 import { type Action, useAction } from "../../api/action";
 import { api } from "../../api/client";
-import { type Query, useQuery } from "../../api/query";
+import type { Query } from "../../api/query";
 import type { Handle, Revision, RevisionList, RoomId } from "../../protocol/generated";
-
-/** A burst of typing becomes a revision when it pauses, and no frame announces that. */
-const REFRESH_MS = 3_000;
+import { useTopic } from "../../room/context/topic";
 
 const names = new Intl.ListFormat("en");
 
@@ -26,7 +24,7 @@ export type Revisions = { query: Query<RevisionList>; loadOlder: Action };
 
 export function useRevisions(room: RoomId): Revisions {
   const path = `/rooms/${room}/plan/revisions`;
-  const latest = useQuery<RevisionList>(path, REFRESH_MS);
+  const latest = useTopic<RevisionList>("history", path);
   // All that was listed when older ones were last asked for, since the first page moves on.
   const [kept, setKept] = useState<RevisionList>();
 

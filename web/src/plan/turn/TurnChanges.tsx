@@ -4,8 +4,8 @@ import { FileDiff, Undo2 } from "lucide-react";
 import type { ReactNode } from "react";
 import { useAction } from "../../api/action";
 import { api } from "../../api/client";
-import { useQuery } from "../../api/query";
 import type { TurnChanges as Changes, Revised, RoomId, TurnId } from "../../protocol/generated";
+import { useTopic } from "../../room/context/topic";
 import { Button } from "../../ui/Button";
 import { Badge, ErrorNotice } from "../../ui/Notice";
 import { toast } from "../../ui/Toast";
@@ -13,14 +13,12 @@ import { DiffView, LineCounts } from "../diff/DiffView";
 import styles from "./TurnChanges.module.css";
 
 const FOLD_LINES = 10;
-/** No frame says that another member undid a turn. Only the cards on screen ask. */
-const REFRESH_MS = 10_000;
 
 type TurnChangesProps = { room: RoomId; turn: TurnId; canEdit: boolean };
 
 export function TurnChanges({ room, turn, canEdit }: TurnChangesProps): ReactNode {
   const path = `/rooms/${room}/plan/turns/${turn}`;
-  const { data, refresh } = useQuery<Changes>(path, REFRESH_MS);
+  const { data, refresh } = useTopic<Changes>("history", path);
   const undo = useAction(async () => {
     // A refusal may mean that someone else has undone it, which the refresh then shows.
     const { revision } = await api.post<Revised>(`${path}/undo`).finally(refresh);
