@@ -5,6 +5,8 @@ export default defineConfig({
   testDir: "e2e",
   testMatch: process.env.PICTURE ? "picture.ts" : "*.spec.ts",
   workers: 1,
+  // A test that passes only the second time is listed as flaky, and wants mending.
+  retries: process.env.CI ? 1 : 0,
   forbidOnly: !!process.env.CI,
   // Generous, because tests wait on events and must hold on a loaded machine.
   timeout: 120_000,

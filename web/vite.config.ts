@@ -10,6 +10,8 @@ export default defineConfig({
     assetsInlineLimit: 0,
     modulePreload: { polyfill: false },
     chunkSizeWarningLimit: 700,
+    // The build is committed and embedded, so it carries the notices of what it bundles.
+    license: { fileName: "licenses.txt" },
   },
   server: {
     // The Host header is kept, so that the server sees the page's Origin as its own.
