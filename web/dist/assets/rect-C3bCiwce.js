@@ -1,0 +1,1 @@
+function e(e,t){return{x:e.x-t,y:e.y-t,width:e.width+2*t,height:e.height+2*t}}export{e as t};
