@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use uuid::Uuid;
 
 use super::{dead_bus, move_bob};
-use crate::support::{stage::Stage, wait::until};
+use crate::support::{plan::PlanEditor, stage::Stage, wait::until};
 
 #[tokio::test]
 async fn a_withdrawal_waits_for_a_turn_that_has_read_the_key_and_then_fences_it() {
@@ -76,4 +76,30 @@ async fn servers_that_race_for_a_room_all_get_through_and_a_shared_id_counts_onc
     assert_eq!(answers.await.iter().filter(|answer| answer["replayed"] == true).count(), 40);
     let page = stage.call(&stage.alice, "GET", "/entries", Value::Null).await;
     assert_eq!(page["entries"].as_array().unwrap().len(), 40);
+}
+
+#[tokio::test]
+async fn a_later_plan_update_cannot_commit_ahead_of_an_earlier_one_and_hide_it() {
+    let stage = Stage::open().await;
+    let far = stage.add_server().await;
+    let mut first = PlanEditor::open(&stage.server, &stage.alice.token, &stage.room).await;
+    let mut second = PlanEditor::open(&far, &stage.bob.token, &stage.room).await;
+    // Stalls the first update between getting its number and committing.
+    let stall = "CREATE FUNCTION stall() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
+        CREATE TRIGGER stall AFTER INSERT ON plan_updates
+            FOR EACH ROW WHEN (NEW.number = 1) EXECUTE FUNCTION stall();
+        SELECT pg_advisory_lock(1)";
+    let stall = stage.database.hold(stall).await;
+    first.append("early").await;
+    stage.database.blocked("%INSERT INTO plan_updates%").await;
+    second.append("late").await;
+    stage.database.blocked("SELECT FROM rooms%").await;
+    drop(stall);
+
+    for editor in [&mut first, &mut second] {
+        editor.until("both edits", |editor| editor.text().len() == "earlylate".len()).await;
+    }
+    let plan = stage.plan().await;
+    assert_eq!([first.text(), second.text()], [plan.clone(), plan]);
 }
