@@ -64,7 +64,7 @@ test("the keyboard alone formats, continues lists, enters tables and leaves", as
   const { room, pane, editor } = await planWith(alice, "Goals\n\n| a |\n| - |\n| b |\n\n");
 
   await editor.press("ControlOrMeta+Alt+2");
-  // The marks show once the editor has noticed that it has the focus.
+  // A key that comes right with the focus must still bring out the marks.
   await expect(editor).toContainText("## Goals");
   for (const key of ["ArrowDown", "ArrowDown"]) await keyboard.press(key);
   await expect(editor).toContainText("| a |");

@@ -8,7 +8,13 @@ const focusChanged = StateEffect.define<boolean>();
 export const focused = StateField.define<boolean>({
   create: () => false,
   update: (value, { effects }) => effects.find((one) => one.is(focusChanged))?.value ?? value,
-  provide: () => EditorView.focusChangeEffect.of((_state, focusing) => focusChanged.of(focusing)),
+  // Not `focusChangeEffect`, which is dropped for good when a key follows the focus at once.
+  provide: (field) =>
+    EditorView.updateListener.of(({ view }) => {
+      const { hasFocus } = view;
+      if (hasFocus !== view.state.field(field))
+        view.dispatch({ effects: focusChanged.of(hasFocus) });
+    }),
 });
 
 /**
