@@ -15,7 +15,10 @@ use super::{
     extract,
 };
 use crate::content::{
-    attachment::picture::{self, Name},
+    attachment::{
+        self,
+        picture::{self, Name},
+    },
     transfer,
 };
 
@@ -61,7 +64,8 @@ async fn view(call: InRoom, Item(name): Item<String>, request: HeaderMap) -> Res
 }
 
 async fn read(call: &InRoom, name: &Name) -> Result<Vec<u8>> {
-    let bytes = call.app.database.run(async |from| picture::bytes(from, &call.room, name).await);
+    let bytes =
+        call.app.database.run(async |from| attachment::picture_bytes(from, &call.room, name).await);
     Ok(bytes.await?.ok_or_else(picture::missing)?)
 }
 

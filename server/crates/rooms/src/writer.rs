@@ -2,7 +2,10 @@
 //!
 //! Locks are taken in one order everywhere: accounts, providers, credentials, then rooms by id.
 
-use futures_util::future::join_all;
+use futures_util::{
+    FutureExt,
+    future::{BoxFuture, join_all},
+};
 use planroom_base::error::Result;
 use planroom_protocol::{Receipt, Refusal, RoomId, Seq};
 use planroom_rules::Draft;
@@ -36,24 +39,29 @@ impl Rooms {
         let database = &self.services.database;
         let value = database.transaction(async |connection| work(connection, &mut writer).await);
         let value = value.await?;
-        for (room, receipts) in &writer.ended {
-            measure::turns_ended(room, receipts);
-        }
-        let bus = &self.services.bus;
-        let catch_up = |change: &Change| {
-            bus.publish(&change.room, News::Changed(change.seq));
-            if change.access {
-                bus.announce(&change.room, News::Access);
-            }
-            self.if_loaded(&change.room).map(|room| room.catch_up())
-        };
-        // The change stands whatever comes of this: the poll makes up for a failure.
-        join_all(writer.changes.iter().filter_map(catch_up).collect::<Vec<_>>()).await;
+        writer.announce().await;
         Ok(value)
     }
 }
 
 impl RoomWriter {
+    /// Boxed, so that it is compiled once and not for every transaction.
+    fn announce(self) -> BoxFuture<'static, ()> {
+        for (room, receipts) in &self.ended {
+            measure::turns_ended(room, receipts);
+        }
+        let bus = &self.rooms.services.bus;
+        let catch_up = |change: &Change| {
+            bus.publish(&change.room, News::Changed(change.seq));
+            if change.access {
+                bus.announce(&change.room, News::Access);
+            }
+            self.rooms.if_loaded(&change.room).map(|room| room.catch_up())
+        };
+        // The change stands whatever comes of this: the poll makes up for a failure.
+        join_all(self.changes.iter().filter_map(catch_up)).map(drop).boxed()
+    }
+
     /// Takes the room's lock, applies `change` and writes the outcome, unless it refuses.
     pub async fn change<T>(
         &mut self,

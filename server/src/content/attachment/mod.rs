@@ -8,12 +8,14 @@ pub mod lifetime;
 mod metadata;
 pub mod picture;
 pub mod showing;
+mod stored;
 mod suspects;
 mod upload;
 
 use planroom_base::error::Result;
 use planroom_protocol::{Attachment, AttachmentId, Handle, Refusal, RoomId, text_file};
 use sqlx::{PgConnection, types::Json};
+pub use stored::{bytes, picture_bytes, shown_bytes};
 pub use suspects::suspects;
 pub use upload::upload;
 
@@ -31,32 +33,6 @@ pub async fn find(
     let found: Option<Json<Attachment>> =
         query.bind(room).bind(id).bind(reader).fetch_optional(connection).await?;
     Ok(found.ok_or_else(missing)?.0)
-}
-
-/// The file as it is stored.
-pub async fn bytes(
-    connection: &mut PgConnection,
-    room: &RoomId,
-    id: &AttachmentId,
-) -> Result<Vec<u8>> {
-    let query = sqlx::query_scalar(
-        "SELECT bytes FROM attachments JOIN files USING (room_id, sha256)
-         WHERE room_id = $1 AND id = $2",
-    );
-    Ok(query.bind(room).bind(id).fetch_optional(connection).await?.ok_or_else(missing)?)
-}
-
-/// What a reader is shown: a document's text, or any other file as it is stored.
-pub async fn shown_bytes(
-    connection: &mut PgConnection,
-    room: &RoomId,
-    id: &AttachmentId,
-) -> Result<Vec<u8>> {
-    let query = sqlx::query_scalar(
-        "SELECT coalesce(convert_to(text, 'UTF8'), bytes)
-         FROM attachments JOIN files USING (room_id, sha256) WHERE room_id = $1 AND id = $2",
-    );
-    Ok(query.bind(room).bind(id).fetch_optional(connection).await?.ok_or_else(missing)?)
 }
 
 /// Decodes a text file on a thread where that holds up no socket.

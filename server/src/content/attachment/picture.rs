@@ -25,6 +25,10 @@ static PATH: LazyLock<Regex> =
 pub struct Name(String);
 
 impl Name {
+    pub(super) fn as_str(&self) -> &str {
+        &self.0
+    }
+
     pub fn parse(name: String) -> Result<Self, Refusal> {
         if WHOLE_NAME.is_match(&name) { Ok(Self(name)) } else { Err(missing()) }
     }
@@ -90,15 +94,6 @@ pub async fn size(
     let query = sqlx::query_scalar("SELECT size FROM pictures WHERE room_id = $1 AND name = $2");
     let size: Option<i64> = query.bind(room).bind(&name.0).fetch_optional(connection).await?;
     Ok(size.map(|size| size as usize))
-}
-
-pub async fn bytes(
-    connection: &mut PgConnection,
-    room: &RoomId,
-    name: &Name,
-) -> Result<Option<Vec<u8>>> {
-    let query = sqlx::query_scalar("SELECT bytes FROM pictures WHERE room_id = $1 AND name = $2");
-    Ok(query.bind(room).bind(&name.0).fetch_optional(connection).await?)
 }
 
 /// It then goes from the plan's history too, so only an admin of the room may.

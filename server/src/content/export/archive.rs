@@ -20,7 +20,10 @@ use zip::{
 
 use super::Subject;
 use crate::content::{
-    attachment::picture::{self, Name},
+    attachment::{
+        self,
+        picture::{self, Name},
+    },
     transfer,
 };
 
@@ -100,7 +103,7 @@ impl Archive {
         let bytes = self.database.run(async |from| {
             // A slow download must not outlast its reader's membership.
             gate::access(from, &room.id).await?.require(reader, Role::Viewer)?;
-            picture::bytes(from, &room.id, name).await
+            attachment::picture_bytes(from, &room.id, name).await
         });
         let bytes = bytes.await?;
         bytes.map_or(Ok(Vec::new()), |bytes| self.add(&name.path(), &bytes))

@@ -9,6 +9,7 @@ pub mod inspection;
 pub mod installation;
 pub mod migrate;
 mod pool;
+mod session;
 mod tls;
 
 use std::{
@@ -18,11 +19,11 @@ use std::{
 };
 
 use anyhow::anyhow;
-use planroom_base::error::{Error, Outage, Result};
+use planroom_base::error::{Error, Result};
 use sqlx::{Connection, PgConnection, SqlStr, postgres::PgConnectOptions};
-use tokio::time::{error::Elapsed, timeout};
+use tokio::time::{error::Elapsed, timeout, timeout_at};
 
-use self::{deadline::Deadline, pool::Pool};
+use self::{deadline::Deadline, pool::Pool, session::Session};
 
 pub use address::parse_url;
 
@@ -77,62 +78,56 @@ impl Database {
     }
 
     /// Runs `work` on one connection. Each of its statements commits by itself.
-    pub async fn run<T>(
+    pub fn run<T>(
         &self,
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
-    ) -> Result<T> {
-        let attempt = async {
-            let mut checkout = self.pool.borrow().await?;
-            let outcome = work(&mut checkout.connection).await;
-            if !matches!(outcome, Err(Error::Unavailable(_))) {
-                checkout.give_back().await;
-            }
-            outcome
-        };
-        let mut outcome =
-            timeout(self.pool.deadline.time, attempt).await.map_err(too_late).flatten();
-        if let Err(Error::Unavailable(outage)) = &mut outcome {
-            self.note(outage);
-        }
-        outcome
+    ) -> impl Future<Output = Result<T>> {
+        self.within(None, work)
     }
 
-    fn note(&self, outage: &mut Outage) {
-        metrics::counter!("planroom_database_unavailable_total").increment(1);
-        self.pool.doubt_idle_connections();
-        self.pool.disk.has_refused.fetch_or(outage.is_disk_full, Relaxed);
-        // A Postgres that has stopped for lack of space cannot say so itself.
-        outage.is_disk_full = self.is_disk_full();
-    }
-
-    /// Runs `work` in one transaction, which commits if it returns `Ok`.
-    pub async fn transaction<T>(
+    /// Runs `work` in one transaction, which commits if it returns `Ok`. It may begin no other.
+    pub fn transaction<T>(
         &self,
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
-    ) -> Result<T> {
-        self.within(&self.pool.deadline.begin_transaction, work).await
+    ) -> impl Future<Output = Result<T>> {
+        self.within(Some(&self.pool.deadline.begin_transaction), work)
     }
 
     /// Runs `work`, which only reads, on one unchanging view of the database.
-    pub async fn snapshot<T>(
+    pub fn snapshot<T>(
         &self,
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
-    ) -> Result<T> {
-        self.within(&self.pool.deadline.begin_snapshot, work).await
+    ) -> impl Future<Output = Result<T>> {
+        self.within(Some(&self.pool.deadline.begin_snapshot), work)
     }
 
+    /// Every caller has a copy of this compiled, so all that can be is left to the [`Session`].
     async fn within<T>(
         &self,
-        begin: &SqlStr,
+        begin: Option<&SqlStr>,
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
     ) -> Result<T> {
-        self.run(async |connection| {
-            let mut transaction = connection.begin_with(begin.clone()).await?;
-            let value = work(&mut transaction).await?;
-            transaction.commit().await?;
-            Ok(value)
-        })
-        .await
+        let mut session = Session::open(self, begin).await?;
+        let error = match timeout_at(session.due, work(session.connection())).await {
+            Ok(Ok(value)) => {
+                session.commit().await?;
+                return Ok(value);
+            }
+            Ok(Err(error)) => error,
+            Err(elapsed) => too_late(elapsed),
+        };
+        Err(session.roll_back(error).await)
+    }
+
+    fn noted(&self, mut error: Error) -> Error {
+        if let Error::Unavailable(outage) = &mut error {
+            metrics::counter!("planroom_database_unavailable_total").increment(1);
+            self.pool.doubt_idle_connections();
+            self.pool.disk.has_refused.fetch_or(outage.is_disk_full, Relaxed);
+            // A Postgres that has stopped for lack of space cannot say so itself.
+            outage.is_disk_full = self.is_disk_full();
+        }
+        error
     }
 
     /// Says where on this machine Postgres keeps its files, so that their space can be watched.

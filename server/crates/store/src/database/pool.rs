@@ -15,7 +15,6 @@ use std::{
     time::Duration,
 };
 
-use futures_util::future::BoxFuture;
 use parking_lot::Mutex;
 use planroom_base::error::{Error, Result};
 use sqlx::{Connection, Executor, PgConnection, error::DatabaseError, postgres::PgConnectOptions};
@@ -83,12 +82,7 @@ impl Pool {
         }
     }
 
-    /// Boxed, or every future that asks the database would hold all that waiting takes.
-    pub fn borrow(self: &Arc<Self>) -> BoxFuture<'_, Result<Checkout<'_>>> {
-        Box::pin(self.lend())
-    }
-
-    async fn lend(self: &Arc<Self>) -> Result<Checkout<'_>> {
+    pub async fn borrow(self: &Arc<Self>) -> Result<Checkout<'_>> {
         let asked = Instant::now();
         let slot = self.slots.acquire().await.map_err(|_| sqlx::Error::PoolClosed)?;
         let ready = self.reuse(self.shelved.try_acquire().ok()).await;
