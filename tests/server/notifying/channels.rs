@@ -59,6 +59,12 @@ async fn a_room_posts_in_order_and_never_twice_to_an_allowed_host_whose_path_sta
     let quote = "> &lt;!channel&gt; ship it";
     assert_eq!(lines[1..], ["bob approved the plan", quote, "", "The plan is signed off"]);
 
+    // Alice connected it, so it ends with her place in the room.
+    stage.call(&stage.alice, "PUT", "/members/bob", json!({ "role": "admin" })).await;
+    stage.call(&stage.bob, "DELETE", "/members/alice", Value::Null).await;
+    post(&stage, &stage.bob, "/comments", json!({ "quote": "March", "text": "Private" })).await;
+    until("its end", async || shown(&stage).await.to_string().contains("has left")).await;
+
     stage.server.admin("PUT", "/channel-hosts", json!({ "hosts": [] })).await;
     post(&stage, &stage.bob, "/comments", json!({ "quote": "March", "text": "Later" })).await;
     until("the refusal", async || shown(&stage).await.to_string().contains("no longer")).await;

@@ -52,12 +52,18 @@ async fn a_delivery_keeps_its_id_through_failures_and_a_crash_until_it_is_given_
     hook.latest(&server, "failed").await;
     let test = format!("{}/test", hook.path);
     assert_eq!(server.attempt(ADMIN_TOKEN, "POST", &test, Value::Null).await.0, 409);
-    server.admin("PATCH", &hook.path, json!({ "enabled": true })).await;
+    let ann = server.add_user("ann").await;
+    server.admin("PATCH", "/users/ann", json!({ "admin": true })).await;
+    assert_eq!(server.attempt(&ann, "PATCH", &hook.path, json!({ "enabled": true })).await.0, 204);
     hook.ask(&server, &redeliver).await;
     assert_eq!(hook.next().await.answer(StatusCode::OK), cut_short.body);
     hook.latest(&server, "delivered").await;
 
+    // Ann enabled it, so it ends with her time as an admin.
+    server.admin("POST", "/users", json!({ "handle": "bea", "admin": true })).await;
+    server.admin("PATCH", "/users/ann", json!({ "admin": false })).await;
     let listed = server.get(ADMIN_TOKEN, "/webhooks").await;
+    assert_eq!(listed["webhooks"][0]["enabled"], false);
     assert_eq!(listed["webhooks"][0]["latest"]["id"], cut_short.id);
     server.admin("DELETE", &hook.path, Value::Null).await;
     let audit = server.get(ADMIN_TOKEN, "/audit").await;
@@ -65,7 +71,16 @@ async fn a_delivery_keeps_its_id_through_failures_and_a_crash_until_it_is_given_
     let actions = actions.filter_map(|event| event["action"].as_str()?.strip_prefix("webhook."));
     assert_eq!(
         actions.collect::<Vec<_>>(),
-        ["created", "tested", "redelivered", "disabled", "enabled", "redelivered", "deleted"]
+        [
+            "created",
+            "tested",
+            "redelivered",
+            "disabled",
+            "enabled",
+            "redelivered",
+            "disabled",
+            "deleted"
+        ]
     );
     let logs = format!("{audit}{}{}", first.log(), server.log());
     assert!(!logs.contains("private-path") && !format!("{logs}{listed}").contains(&hook.secret));

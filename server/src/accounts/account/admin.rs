@@ -63,6 +63,9 @@ pub async fn change(
             session::end(transaction, writer, handle, Which::AllBut(None)).await?;
             credential::suspend(transaction, writer, handle).await?;
         }
+        if before.admin && (disabled || !admin) {
+            disable_webhooks(transaction, actor, handle).await?;
+        }
         if disabled && !before.disabled {
             revoke_invites(transaction, actor, &before, None, "was disabled").await?;
         } else if guest && !before.guest {
@@ -91,6 +94,30 @@ pub(super) async fn revoke_invites(
         team_invite::revoke_all(transaction, actor, None, why).await?;
     }
     invite::revoke_after(transaction, actor, Loss { handle, room: None, keeps, why }).await
+}
+
+/// Disables the webhooks that a former admin was the last to add, change or enable, or every room's
+/// news would still reach them. Only the audit log says who that was: its detail ends in `(ID)`.
+pub(super) async fn disable_webhooks(
+    transaction: &mut PgConnection,
+    actor: Option<&Handle>,
+    former: &Handle,
+) -> Result<()> {
+    let query = sqlx::query_scalar(
+        "WITH latest AS (
+            SELECT DISTINCT ON (hook.id) hook.id, actor, detail
+            FROM webhooks AS hook JOIN audit_events AS audit ON detail LIKE '%(' || hook.id || ')'
+            WHERE action IN ('webhook.created', 'webhook.changed', 'webhook.enabled')
+            ORDER BY hook.id, audit.id DESC)
+         UPDATE webhooks SET enabled = false FROM latest
+         WHERE webhooks.id = latest.id AND actor = $1 AND enabled RETURNING detail",
+    );
+    let disabled: Vec<String> = query.bind(former).fetch_all(&mut *transaction).await?;
+    for webhook in disabled {
+        let detail = format!("{webhook}, since @{former} no longer acts as an admin");
+        Action::WebhookDisabled.record(transaction, actor, None, &detail).await?;
+    }
+    Ok(())
 }
 
 /// Orders changes to who is an admin, so that two admins cannot demote each other at once.

@@ -55,6 +55,7 @@ pub async fn delete(accounts: &Accounts, actor: Option<&Handle>, handle: &Handle
         }
         run(transaction, &ACCESS, handle).await?;
         credential::suspend(transaction, writer, handle).await?;
+        admin::disable_webhooks(transaction, actor, handle).await?;
         if actor != Some(handle) && !account.disabled {
             admin::revoke_invites(transaction, actor, &account, None, "was deleted").await?;
         }

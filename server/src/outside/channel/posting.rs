@@ -37,6 +37,8 @@ struct Target {
     format: ChannelFormat,
     secret: Sealed,
     allowed: bool,
+    /// Whoever connected it is out of the room or disabled, and may still be reading there.
+    maker_left: bool,
     posted: EventNumber,
     failures: i32,
 }
@@ -92,10 +94,17 @@ pub async fn test(accounts: &Accounts, room: &RoomId, by: &Handle) -> Result<()>
     problem.map_or(Ok(()), |problem| Err(Refusal::new(Code::Upstream, problem).into()))
 }
 
+/// Only the audit log says who connected a channel.
 async fn target(connection: &mut PgConnection, room: &RoomId) -> Result<Option<Target>> {
     let query = sqlx::query_as(
         "SELECT title, format, secret, posted, failures,
-            NOT deleted AND origin IN (SELECT origin FROM channel_hosts) AS allowed
+            NOT deleted AND origin IN (SELECT origin FROM channel_hosts) AS allowed,
+            NOT EXISTS (
+                SELECT FROM members JOIN users USING (handle)
+                WHERE members.room_id = $1 AND NOT disabled AND handle = (
+                    SELECT actor FROM audit_events AS audit
+                    WHERE audit.room_id = $1 AND action = 'channel.connected'
+                    ORDER BY audit.id DESC LIMIT 1)) AS maker_left
          FROM channels JOIN rooms ON id = room_id WHERE room_id = $1",
     );
     Ok(query.bind(room).fetch_optional(connection).await?)
@@ -168,6 +177,10 @@ async fn post(
         |problem: &str, retry_after| Ok(Some(Failure { problem: problem.into(), retry_after }));
     if !target.allowed {
         return failed("A server admin no longer allows this host.", None);
+    }
+    if target.maker_left {
+        let problem = "Whoever connected it has left the room or is disabled. Connect it anew.";
+        return failed(problem, None);
     }
     let address = accounts.vault.open(&target.secret, &place(room))?;
     let url = Url::parse(address.expose()).context("a channel's address is damaged")?;

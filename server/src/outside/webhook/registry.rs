@@ -98,6 +98,7 @@ pub(super) fn missing() -> Refusal {
 }
 
 /// The audit log gets only the address's origin: for some receivers the path is a password.
+/// `accounts::account::admin` finds a webhook's events by the id at the detail's end.
 pub(super) async fn record(
     transaction: &mut PgConnection,
     by: Option<&Handle>,
