@@ -1,4 +1,4 @@
-//! Rooms whose admins are all disabled or guests, and how an instance admin gives them a new one.
+//! Rooms whose admins are all disabled or guests, and how a server admin gives them a new one.
 
 use planroom_base::error::Result;
 use planroom_protocol::{Handle, OrphanedRoom, OrphanedRoomList, Refusal, Role, RoomId, limits};
@@ -32,7 +32,7 @@ pub async fn appoint(
             return Err(Refusal::invalid(message).into());
         }
         draft.admit(handle, Role::Admin)?;
-        let who = actor.map_or("The operator".to_owned(), |by| format!("The server's admin @{by}"));
+        let who = actor.map_or("The operator".to_owned(), |by| format!("Server admin @{by}"));
         draft
             .announce(format!("{who} made @{handle} an admin, since the room had none to run it."));
         writer.write(transaction, draft).await?;

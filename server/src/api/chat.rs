@@ -29,7 +29,10 @@ pub fn routes() -> Vec<Route> {
             .note("With the sources that the caller can open."),
         Route::post("/rooms/{id}/entries/{pos}/retry", retry)
             .about("retryTurn", Editor, "Ask again after an unfinished turn")
-            .note("`pos` is the notice of a failed, interrupted or fenced turn. Safe to repeat.")
+            .note(
+                "`pos` is the notice of a turn that failed, was interrupted or lost its key. Safe \
+                 to repeat.",
+            )
             .refuses(Code::Conflict, "The entry is no such notice."),
         Route::post("/rooms/{id}/messages", send)
             .about("sendMessage", Participant, "Write to the room or, as an editor, the Planner")

@@ -43,7 +43,7 @@ pub fn routes() -> Vec<Route> {
             .refuses(Code::Upstream, "The endpoint failed, for the cause given."),
         Route::post("/providers/{name}/check", check_provider)
             .about("checkProvider", InstanceAdmin, "Test a stored provider")
-            .note("As `testEndpoint`, on the shared credential. An agent is asked for a few words.")
+            .note("As `testEndpoint`, on the shared key. An agent is asked for a few words.")
             .header("Accept", PROGRESS),
     ]
 }
@@ -100,7 +100,7 @@ async fn test_endpoint(
     follow(&headers, |progress| work(progress).boxed()).await
 }
 
-/// On the shared credential, never on a member's.
+/// On the shared key, never on a member's.
 async fn check_provider(
     app: App,
     caller: Caller,

@@ -26,11 +26,7 @@ use crate::{
 
 pub fn routes() -> Vec<Route> {
     vec![
-        Route::get("/me/credentials", list).about(
-            "listCredentials",
-            Account,
-            "List your credentials",
-        ),
+        Route::get("/me/credentials", list).about("listCredentials", Account, "List your keys"),
         Route::put("/me/credentials/{provider}", put)
             .about("putCredential", Account, "Store your key for a provider")
             .note("It counts as expired 60 s before `expiresAt`."),

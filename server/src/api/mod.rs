@@ -117,7 +117,7 @@ fn groups() -> Vec<(&'static str, Vec<Route>)> {
         ("Providers", providers::routes()),
         ("Providers", checks::routes()),
         ("Providers", agents::routes()),
-        ("Credentials", credentials::routes()),
+        ("Keys and usage", credentials::routes()),
         ("Coding agents", coding_agents::routes()),
         ("Webhooks", webhooks::routes()),
         ("Webhooks", channels::routes()),

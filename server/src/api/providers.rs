@@ -26,12 +26,12 @@ pub fn routes() -> Vec<Route> {
             .about("putProvider", InstanceAdmin, "Connect a provider, or replace it")
             .note(
                 "The model is not called. Moving to another scheme, host or port deletes members' \
-                 credentials for it, and its extra headers and query parameters.",
+                 keys for it, and its extra headers and query parameters.",
             )
             .refuses(Code::Conflict, "There are too many providers, or a move needs `deleteKeys`."),
         Route::delete("/providers/{name}", delete)
             .about("deleteProvider", InstanceAdmin, "Delete a provider")
-            .note("Deletes members' credentials for it too."),
+            .note("Deletes members' keys for it too."),
         Route::post("/endpoint/models", list_models)
             .about("listEndpointModels", InstanceAdmin, "List an endpoint's models")
             .refuses(Code::Upstream, "The endpoint failed, for the cause given."),

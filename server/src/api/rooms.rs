@@ -59,11 +59,11 @@ pub fn routes() -> Vec<Route> {
             "Read who would pay for your next request",
         ),
         Route::put("/rooms/{id}/owner", lend)
-            .about("lendCredential", Editor, "Lend your credential to the room")
+            .about("lendCredential", Editor, "Lend your key to the room")
             .reach(Reach::Closed)
             .note("For a room without an owner. The owner changes their own terms with it."),
         Route::delete("/rooms/{id}/owner", release)
-            .about("releaseCredential", RoomAdmin, "Release the room's credential")
+            .about("releaseCredential", RoomAdmin, "Release the room's key")
             .note("The room's owner may too. No request lends it to this room again."),
     ]
 }

@@ -28,7 +28,7 @@ pub struct OidcSettings {
     #[arg(default_value = "single sign-on")]
     pub oidc_label: String,
 
-    /// Admit only people with a verified e-mail address at one of these domains. With Google: only
+    /// Admit only people with a verified email address at one of these domains. With Google: only
     /// accounts of these Workspace domains
     #[arg(long, env = "PLANROOM_OIDC_DOMAINS", value_name = "DOMAINS")]
     #[arg(value_delimiter = ',', value_parser = parse_name)]
@@ -83,7 +83,7 @@ pub struct GitHubSettings {
     #[arg(value_delimiter = ',', value_parser = parse_name)]
     pub github_orgs: Vec<String>,
 
-    /// Admit only people with a verified e-mail address at one of these domains, or in those
+    /// Admit only people with a verified email address at one of these domains, or in those
     /// organisations
     #[arg(long, env = "PLANROOM_GITHUB_DOMAINS", value_name = "DOMAINS")]
     #[arg(value_delimiter = ',', value_parser = parse_name)]

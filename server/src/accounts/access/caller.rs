@@ -89,7 +89,11 @@ impl Caller {
     }
 
     pub fn require_admin(&self) -> Result<(), Refusal> {
-        if self.admin { Ok(()) } else { Err(Refusal::forbidden("Only an admin can do that.")) }
+        if self.admin {
+            Ok(())
+        } else {
+            Err(Refusal::forbidden("Only a server admin can do that."))
+        }
     }
 
     pub fn require_admin_or(&self, handle: &Handle) -> Result<(), Refusal> {

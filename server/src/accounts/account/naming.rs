@@ -28,8 +28,8 @@ pub async fn set(
     Action::UserNamed.record(transaction, actor, None, &detail).await
 }
 
-/// The caller's own, their rooms' members', and those of people who ask them for access. An
-/// instance admin sees all.
+/// The caller's own, their rooms' members', and those of people who ask them for access. A
+/// server admin sees all.
 pub async fn visible_to(connection: &mut PgConnection, caller: &Caller) -> Result<Vec<Named>> {
     let query = sqlx::query_as(
         "SELECT handle, display_name FROM users

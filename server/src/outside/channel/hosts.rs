@@ -1,4 +1,4 @@
-//! The hosts that rooms may post to. There are none until an instance admin allows one.
+//! The hosts that rooms may post to. There are none until a server admin allows one.
 
 use planroom_base::error::Result;
 use planroom_protocol::{Handle, Refusal, limits, pasted};

@@ -119,7 +119,7 @@ pub async fn keep_address(
 async fn find_allowed(transaction: &mut PgConnection, profile: &Profile) -> Result<Option<Handle>> {
     if profile.listing == Listing::Unlisted {
         return Err(Refusal::forbidden(
-            "This server admits only certain organisations or verified e-mail domains, \
+            "This server admits only certain organisations or verified email domains, \
              and that account is in none of them.",
         )
         .into());
