@@ -56,7 +56,6 @@ async fn ask(call: InRoom, Json(new): Json<NewReviewers>) -> Result<NoContent> {
 }
 
 async fn excuse(call: InRoom, Item(handle): Item<Handle>) -> Result<NoContent> {
-    call.require(Role::Viewer).await?;
     call.require(Role::Editor).await?;
     sign_off::excuse(&call.app.content, &call.room, call.by()?, &handle).await?;
     Ok(NoContent)
@@ -74,7 +73,6 @@ async fn copy(call: InRoom) -> Result<Json<ReviewCopy>> {
 }
 
 async fn answer(call: InRoom, Json(review): Json<NewReview>) -> Result<Json<SignOff>> {
-    call.require(Role::Viewer).await?;
     call.require(Role::Viewer).await?;
     sign_off::answer(&call.app.content, &call.room, call.by()?, &review).await.map(Json)
 }
