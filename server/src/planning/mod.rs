@@ -4,6 +4,7 @@ pub mod agent_session;
 pub mod approval;
 pub mod check;
 pub mod evaluation;
+mod job;
 pub mod leased;
 pub mod model_run;
 pub mod research;

@@ -2,7 +2,7 @@
 //!
 //! However late the harness opens, it gets no key unless the fence still stands.
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::BoxFuture};
 use planroom_base::{retry::with_retries, secret::Secret};
 use planroom_harness::{Failure, Host, Prompt};
 use planroom_protocol::{Refusal, TurnId};
@@ -44,17 +44,21 @@ pub async fn alone(
     with_news(planning, funded, prompt, &no_news, host).await
 }
 
-/// Reads the key for a job's next call, and claims its tokens from a shared key's budget.
-/// The job must then pass its fence, before it hands the key over.
-pub async fn fund_call(
+/// The key for the next call of a turn, a research job or a check.
+///
+/// `fence` is a write under the run's lease. It comes last, so that a key which was withdrawn
+/// during the steps before it is not handed over.
+pub async fn authorize(
     planning: &Planning,
     funded: &Funded,
     run: &TurnId,
     meter: &Meter,
     input_tokens: u64,
+    fence: BoxFuture<'_, Result<(), Refusal>>,
 ) -> Result<Option<Secret>, Refusal> {
     let secret = with_retries(|| funded.secret(&planning.accounts)).await?;
     funded.claim(&planning.accounts, run).raise(meter.total().total(), input_tokens).await?;
     meter.begin_call();
+    fence.await?;
     Ok(secret)
 }

@@ -78,14 +78,15 @@ impl<'a> Asker<'a> {
         while let Some(event) = events.recv().await {
             match event {
                 Event::Authorize { input_tokens, reply } => {
-                    let (run, meter) = (&lease.run, &lease.meter);
+                    let (run, meter) = (&lease.job.run, &lease.job.meter);
+                    let fence = lease.write(Write::Renew { input_tokens }).boxed();
                     let secret =
-                        model_run::fund_call(planning, funded, run, meter, input_tokens).await?;
-                    lease.write(Write::Renew { input_tokens }).await?;
+                        model_run::authorize(planning, funded, run, meter, input_tokens, fence)
+                            .await?;
                     scrubber = Scrubber::new(secret.as_ref());
                     let _ = reply.send(secret);
                 }
-                Event::Used(usage) => lease.meter.count(usage),
+                Event::Used(usage) => lease.job.meter.count(usage),
                 Event::Text(more) => text.push_str(&more),
                 Event::Retract => text.clear(),
                 Event::Tool { reply, .. } => {

@@ -4,18 +4,20 @@ use planroom_base::{
     error::{Error, Result},
     retry::with_retries,
 };
-use planroom_protocol::{Ending, Handle, Refusal, Role, RoomId, Topic, TurnId};
-use planroom_rooms::Rooms;
+use planroom_protocol::{Ending, Handle, Refusal, Role, Topic};
 use planroom_rules::{Draft, LEASE};
 use sqlx::PgConnection;
 
-use super::store::{self, INTERRUPTED, Row};
+use super::store::{self, Row};
 use crate::{
     content::{
         comment::finding::{self, NewFinding},
         message,
     },
-    planning::leased::{End, Lease, Meter},
+    planning::{
+        job::{INTERRUPTED, JobScope},
+        leased::{End, Lease},
+    },
 };
 
 /// A finding, and the words of its message that it quotes.
@@ -36,13 +38,9 @@ pub(super) enum Write {
 }
 
 pub(super) struct CheckLease {
-    rooms: Rooms,
-    pub room: RoomId,
-    by: Handle,
-    pub run: TurnId,
-    has_model: bool,
-    limit_seconds: u32,
-    pub meter: Meter,
+    pub job: JobScope,
+    pub by: Handle,
+    pub has_model: bool,
 }
 
 impl Lease for CheckLease {
@@ -56,9 +54,7 @@ impl Lease for CheckLease {
         let last = match end {
             End::Done(left_out) => Write::Done((!left_out.is_empty()).then(|| left_out.join(" "))),
             End::Refused(refusal) => Write::Failed(refusal.message),
-            End::OutOfTime => {
-                Write::Failed(format!("It reached the limit of {} s.", self.limit_seconds))
-            }
+            End::OutOfTime => Write::Failed(self.job.out_of_time()),
             End::Closing => Write::Interrupted,
         };
         let _ = self.write(last).await;
@@ -66,33 +62,20 @@ impl Lease for CheckLease {
 }
 
 impl CheckLease {
-    pub fn new(
-        rooms: Rooms,
-        room: RoomId,
-        by: Handle,
-        run: TurnId,
-        has_model: bool,
-        limit_seconds: u32,
-    ) -> Self {
-        Self { rooms, room, by, run, has_model, limit_seconds, meter: Meter::default() }
-    }
-
     /// It is refused once the fence has fallen.
     pub async fn write(&self, write: Write) -> Result<(), Refusal> {
         with_retries(|| self.try_write(&write)).await
     }
 
     async fn try_write(&self, write: &Write) -> Result<()> {
-        let work = self.rooms.transaction(async |transaction, writer| {
-            let mut draft = writer.lock(transaction, &self.room).await?;
-            let row = self.standing(transaction, &mut draft, write).await?;
+        let written = self.job.change(async |transaction, draft| {
+            let row = self.standing(transaction, draft, write).await?;
             if let Some(row) = &row {
-                self.apply(transaction, &mut draft, row, write).await?;
+                self.apply(transaction, draft, row, write).await?;
             }
-            // A write that overdraws the budget ends the loan, which must be stored.
-            writer.write(transaction, draft).await.map(|()| row.is_some())
+            Ok(row.is_some())
         });
-        if work.await? { Ok(()) } else { Err(Refusal::forbidden("This check is over.").into()) }
+        written.await
     }
 
     /// Its row, unless the fence has fallen.
@@ -102,12 +85,13 @@ impl CheckLease {
         draft: &mut Draft,
         write: &Write,
     ) -> Result<Option<Row>> {
-        let row = store::get(transaction, &self.room).await?;
-        let row = row.filter(|row| row.run == self.run && row.is_leased && row.ending.is_none());
+        let row = store::get(transaction, &self.job.room).await?;
+        let row =
+            row.filter(|row| row.run == self.job.run && row.is_leased && row.ending.is_none());
         let Some(row) = row else { return Ok(None) };
         let more = if let Write::Renew { input_tokens } = write { *input_tokens } else { 0 };
-        draft.meter_job(&self.run, self.meter.total(), &[], more);
-        if self.has_model && draft.room().job(&self.run).is_none() {
+        let is_paid = self.job.charge(draft, &[], more);
+        if self.has_model && !is_paid {
             return Ok(None);
         }
         // Its comments are made in this member's name.
@@ -171,22 +155,23 @@ impl CheckLease {
                 detail = coalesce($3, detail), found = found + $4
              WHERE room_id = $1",
         );
-        let query = query.bind(&self.room).bind(LEASE.as_secs_f64()).bind(step).bind(found);
+        let query = query.bind(&self.job.room).bind(LEASE.as_secs_f64()).bind(step).bind(found);
         query.execute(transaction).await?;
         Ok(())
     }
 
     async fn insert(&self, transaction: &mut PgConnection, posts: &[Post]) -> Result<i32> {
-        let space = finding::space(transaction, &self.room).await?;
+        let room = &self.job.room;
+        let space = finding::space(transaction, room).await?;
         let mut found = 0;
         for (new, said) in &posts[..space.min(posts.len())] {
             // The message may have been edited or deleted while the model read it.
             if let (Some(pos), Some(said)) = (new.finding.message, said)
-                && !message::read(transaction, &self.room, pos).await?.text.contains(said.as_str())
+                && !message::read(transaction, room, pos).await?.text.contains(said.as_str())
             {
                 continue;
             }
-            found += i32::from(finding::insert(transaction, &self.room, &self.by, new).await?);
+            found += i32::from(finding::insert(transaction, room, &self.by, new).await?);
         }
         Ok(found)
     }

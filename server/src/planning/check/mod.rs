@@ -28,7 +28,7 @@ pub use self::store::{cancel, latest, start_sweeping};
 use self::{lease::CheckLease, posting::Poster, store::Means};
 use crate::{
     content::decision,
-    planning::{Planning, leased},
+    planning::{Planning, job::JobScope, leased},
 };
 
 /// Something that is wrong with the plan.
@@ -55,9 +55,8 @@ pub async fn start(planning: &Planning, room: &RoomId, by: &Handle) -> Result<()
     };
     if let Some((run, means)) = begun {
         let has_model = matches!(means, Means::Model(_));
-        let seconds = planning.settings.turn_seconds;
-        let lease =
-            CheckLease::new(rooms.clone(), room.clone(), by.clone(), run, has_model, seconds);
+        let job = JobScope::new(rooms.clone(), room.clone(), run, planning.settings.turn_seconds);
+        let lease = CheckLease { job, by: by.clone(), has_model };
         planning.lifetime.tasks.spawn(work(planning.clone(), Arc::new(lease), means));
     }
     Ok(())
@@ -75,7 +74,7 @@ async fn check(
     lease: &CheckLease,
     means: Means,
 ) -> Result<Vec<String>, Refusal> {
-    let room = &lease.room;
+    let room = &lease.job.room;
     let plan: Arc<str> = with_retries(|| planning.content.plans.text(room)).await?.into();
     let decisions = with_retries(|| standing_decisions(planning, room)).await?;
     let mut poster = Poster::new(&planning.content, lease, plan.clone());
@@ -88,8 +87,8 @@ async fn check(
             let funded = funded.sized(&planning.accounts).await;
             let asker = asking::Asker::new(planning, lease, &funded);
             let read = reading::read(asker, &mut poster, &plan, &decisions).boxed();
-            let claim = funded.claim(&planning.accounts, &lease.run);
-            left_out.extend(claim.during(|| lease.meter.total().total(), read).await?);
+            let claim = funded.claim(&planning.accounts, &lease.job.run);
+            left_out.extend(claim.during(|| lease.job.meter.total().total(), read).await?);
         }
     }
     left_out.extend(poster.left_out());

@@ -60,7 +60,7 @@ impl<'a> Poster<'a> {
 
     /// Also says whether a limit kept any out.
     async fn prepare(&self, faults: Vec<Arc<Fault>>) -> Result<(Vec<Post>, bool)> {
-        let (Content { database, plans, .. }, room) = (self.content, &self.lease.room);
+        let (Content { database, plans, .. }, room) = (self.content, &self.lease.job.room);
         let given = finding::given(self.content, room).await?;
         let (then, now, posted) = (self.plan.clone(), plans.text(room).await?, self.posted.clone());
         let (mut fresh, has_more) = aside(move || sift(faults, &then, &now, given, posted)).await?;

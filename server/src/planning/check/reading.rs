@@ -55,7 +55,7 @@ pub(super) async fn read<'a>(
     plan: &'a str,
     decisions: &[Decision],
 ) -> Result<Vec<String>, Refusal> {
-    let (database, room) = (&asker.planning.database, &asker.lease.room);
+    let (database, room) = (&asker.planning.database, &asker.lease.job.room);
     let (messages, has_earlier) = with_retries(|| material::messages(database, room)).await?;
     let decisions = Vec::from_iter(decisions.iter().map(Note::of_decision));
     let whole = prompt_bytes(asker.funded.provider.context_tokens()).min(LARGEST_BYTES);

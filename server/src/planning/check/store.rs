@@ -15,10 +15,10 @@ use ulid::Ulid;
 use crate::{
     accounts::credential::funding::{self, Funded},
     content::Content,
+    planning::job::{INTERRUPTED, KEY_WITHDRAWN, SERVER_LOST},
 };
 
 const SWEEP_PERIOD: Duration = Duration::from_secs(5);
-pub(super) const INTERRUPTED: &str = "was interrupted: its server stopped or lost the database.";
 
 /// What a check has to work with.
 pub(super) enum Means {
@@ -60,8 +60,8 @@ pub async fn latest(connection: &mut PgConnection, room: &RoomId) -> Result<Opti
         Some(Ending::Done) => (CheckState::Done, row.detail),
         Some(Ending::Stopped) => (CheckState::Cancelled, None),
         Some(Ending::Failed | Ending::Unknown) => (CheckState::Failed, row.detail),
-        Some(Ending::Fenced) => failed("The key or the provider that it ran on was withdrawn."),
-        Some(Ending::Interrupted) => failed("Its server stopped or lost the database."),
+        Some(Ending::Fenced) => failed(KEY_WITHDRAWN),
+        Some(Ending::Interrupted) => failed(SERVER_LOST),
     };
     let Row { started_by, started_at, found, outdated, receipt, .. } = row;
     let (found, receipt) = (found.unsigned_abs(), receipt.map(|it| it.0));

@@ -8,6 +8,7 @@ use planroom_protocol::{
 use sqlx::{PgConnection, types::Json};
 
 use super::Findings;
+use crate::planning::job::{KEY_WITHDRAWN, SERVER_LOST};
 
 const TITLE_CHARS: usize = 100;
 
@@ -76,8 +77,8 @@ impl From<Summary> for Research {
             Some(Ending::Done) => (ResearchState::Done, None),
             Some(Ending::Stopped) => (ResearchState::Cancelled, None),
             Some(Ending::Failed | Ending::Unknown) => (ResearchState::Failed, row.cause),
-            Some(Ending::Fenced) => failed("The key or the provider that it ran on was withdrawn."),
-            Some(Ending::Interrupted) => failed("Its server stopped or lost the database."),
+            Some(Ending::Fenced) => failed(KEY_WITHDRAWN),
+            Some(Ending::Interrupted) => failed(SERVER_LOST),
         };
         let Summary { number, title, started_by, created_at, .. } = row;
         Self { number, title, started_by, created_at, state, detail, receipt }

@@ -14,6 +14,7 @@ use super::{
     jobs::{self, Jobs},
     store,
 };
+use crate::planning::job::INTERRUPTED;
 
 const PERIOD: Duration = Duration::from_secs(1);
 /// A job only reads, so running it again is safe. It costs, though, and it may be what crashes.
@@ -61,8 +62,7 @@ async fn close(
         }
         let job = store::get(transaction, room, number).await?;
         let by = draft.room().job(&job.run).map(|running| running.by.clone());
-        let fate = "was interrupted: its server stopped or lost the database.";
-        draft.end_job(&job.run, Ending::Interrupted, fate);
+        draft.end_job(&job.run, Ending::Interrupted, INTERRUPTED);
         writer.write(transaction, draft).await?;
         Ok(by.map(|by| (by, job.restarts)))
     });

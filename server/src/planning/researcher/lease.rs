@@ -7,13 +7,13 @@ use planroom_base::{
     error::{Error, Result},
     retry::with_retries,
 };
-use planroom_protocol::{Ending, Refusal, ResearchNumber, RoomId, Topic, TurnId};
-use planroom_rooms::Rooms;
+use planroom_protocol::{Ending, Refusal, ResearchNumber, Topic};
 use planroom_rules::{Draft, LEASE};
 use sqlx::{PgConnection, types::Json};
 
 use crate::planning::{
-    leased::{End, Lease, Meter},
+    job::JobScope,
+    leased::{End, Lease},
     research::{Findings, store},
 };
 
@@ -29,13 +29,9 @@ pub(super) enum Write {
     Release,
 }
 
-pub(super) struct JobLease {
-    rooms: Rooms,
-    room: RoomId,
+pub(super) struct ResearchLease {
+    pub job: JobScope,
     number: ResearchNumber,
-    pub run: TurnId,
-    limit_seconds: u32,
-    pub meter: Meter,
     progress: Mutex<Progress>,
 }
 
@@ -45,7 +41,7 @@ struct Progress {
     steps: Vec<String>,
 }
 
-impl Lease for JobLease {
+impl Lease for ResearchLease {
     type Done = Findings;
 
     async fn renew(&self) -> Result<(), Refusal> {
@@ -56,25 +52,16 @@ impl Lease for JobLease {
         let last = match end {
             End::Done(report) => Write::Done(report),
             End::Refused(refusal) => Write::Failed(refusal.message),
-            End::OutOfTime => {
-                Write::Failed(format!("It reached the limit of {} s.", self.limit_seconds))
-            }
+            End::OutOfTime => Write::Failed(self.job.out_of_time()),
             End::Closing => Write::Release,
         };
         let _ = self.write(last).await;
     }
 }
 
-impl JobLease {
-    pub fn new(
-        rooms: Rooms,
-        room: RoomId,
-        number: ResearchNumber,
-        run: TurnId,
-        limit_seconds: u32,
-    ) -> Self {
-        let (meter, progress) = Default::default();
-        Self { rooms, room, number, run, limit_seconds, meter, progress }
+impl ResearchLease {
+    pub fn new(job: JobScope, number: ResearchNumber) -> Self {
+        Self { job, number, progress: Mutex::default() }
     }
 
     /// It is refused once the fence has fallen.
@@ -93,13 +80,8 @@ impl JobLease {
     }
 
     async fn try_write(&self, write: &Write) -> Result<()> {
-        let work = self.rooms.transaction(async |transaction, writer| {
-            let mut draft = writer.lock(transaction, &self.room).await?;
-            let stands = self.apply(transaction, &mut draft, write).await?;
-            // A write that overdraws the budget ends the loan, which must be stored.
-            writer.write(transaction, draft).await.map(|()| stands)
-        });
-        if work.await? { Ok(()) } else { Err(Refusal::forbidden("This job is over.").into()) }
+        let written = self.job.change(async |to, draft| self.apply(to, draft, write).await);
+        written.await
     }
 
     async fn apply(&self, to: &mut PgConnection, draft: &mut Draft, write: &Write) -> Result<bool> {
@@ -107,15 +89,14 @@ impl JobLease {
             "SELECT steps FROM research
              WHERE room_id = $1 AND run = $2 AND lease_until > clock_timestamp()",
         )
-        .bind(&self.room)
-        .bind(&self.run)
+        .bind(&self.job.room)
+        .bind(&self.job.run)
         .fetch_optional(&mut *to)
         .await?;
         let Some(shown) = shown else { return Ok(false) };
         let Progress { tools, steps } = self.progress.lock().clone();
         let more = if let Write::Renew { input_tokens } = write { *input_tokens } else { 0 };
-        draft.meter_job(&self.run, self.meter.total(), &tools, more);
-        if draft.room().job(&self.run).is_none() {
+        if !self.job.charge(draft, &tools, more) {
             return self.store(to, None, &shown, &Write::Release).await.map(|()| false);
         }
         if steps != shown {
@@ -125,11 +106,11 @@ impl JobLease {
             Write::Renew { .. } | Write::Web(_) => Some(LEASE),
             Write::Release => Some(Duration::ZERO),
             Write::Done(_) => {
-                draft.end_job(&self.run, Ending::Done, "is ready.");
+                draft.end_job(&self.job.run, Ending::Done, "is ready.");
                 None
             }
             Write::Failed(cause) => {
-                draft.end_job(&self.run, Ending::Failed, &format!("failed. {cause}"));
+                draft.end_job(&self.job.run, Ending::Failed, &format!("failed. {cause}"));
                 None
             }
         };
@@ -155,7 +136,7 @@ impl JobLease {
                 title = coalesce($8, title), cause = $9
              WHERE room_id = $1 AND number = $2",
         )
-        .bind(&self.room)
+        .bind(&self.job.room)
         .bind(self.number)
         .bind(lease.map(|lease| lease.as_secs_f64()))
         .bind(steps)

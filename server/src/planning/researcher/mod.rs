@@ -11,11 +11,13 @@ use futures_util::FutureExt;
 use planroom_protocol::Refusal;
 use tokio::{sync::mpsc, time::sleep};
 
-use self::lease::{JobLease, Write};
+use self::lease::{ResearchLease, Write};
 use crate::{
     accounts::credential::funding::Funded,
     planning::{
-        Planning, leased,
+        Planning,
+        job::JobScope,
+        leased,
         research::{Findings, jobs::ResearchRun},
     },
 };
@@ -23,7 +25,7 @@ use crate::{
 #[derive(Clone, Copy)]
 struct Running<'a> {
     planning: &'a Planning,
-    lease: &'a JobLease,
+    lease: &'a ResearchLease,
     funded: &'a Funded,
     for_guest: bool,
 }
@@ -40,12 +42,14 @@ pub fn start(planning: &Planning, mut orders: mpsc::UnboundedReceiver<ResearchRu
 async fn run(planning: Planning, order: ResearchRun) {
     let ResearchRun { funded, for_guest, number, run, brief, web } = order;
     let (rooms, seconds) = (planning.content.rooms.clone(), planning.settings.turn_seconds);
-    let lease = Arc::new(JobLease::new(rooms, funded.room.id.clone(), number, run, seconds));
+    let job = JobScope::new(rooms, funded.room.id.clone(), run, seconds);
+    let lease = Arc::new(ResearchLease::new(job, number));
     let work = async {
         let funded = funded.sized(&planning.accounts).await;
         let running = Running { planning: &planning, lease: &lease, funded: &funded, for_guest };
-        let claim = funded.claim(&planning.accounts, &lease.run);
-        claim.during(|| lease.meter.total().total(), research(running, &brief, web).boxed()).await
+        let claim = funded.claim(&planning.accounts, &lease.job.run);
+        let used = || lease.job.meter.total().total();
+        claim.during(used, research(running, &brief, web).boxed()).await
     };
     let out_of_time = sleep(Duration::from_secs(seconds.into()));
     leased::run(&lease, &planning.lifetime.closing, out_of_time, work).await;

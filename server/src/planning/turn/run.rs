@@ -25,7 +25,7 @@ use super::{
 use crate::{
     accounts::credential::funding::{self, Funded},
     outside::workspace::sleep,
-    planning::{Planning, leased},
+    planning::{Planning, leased, model_run},
 };
 
 pub(super) async fn run(planning: Planning, Started { room, turn, over }: Started) {
@@ -98,12 +98,8 @@ impl Running<'_> {
     /// Counts a call to the model, and returns the key to send with it.
     pub async fn authorize(self, input_tokens: u64) -> Result<Option<Secret>, Refusal> {
         let Self { planning, lease, funded } = self;
-        let secret = with_retries(|| funded.secret(&planning.accounts)).await?;
-        lease.meter.begin_call();
-        let claim = funded.claim(&planning.accounts, &lease.scope.turn);
-        claim.raise(lease.meter.total().total(), input_tokens).await?;
-        lease.write(Step::Call { input_tokens }).await?;
-        Ok(secret)
+        let (run, fence) = (&lease.scope.turn, lease.write(Step::Call { input_tokens }).boxed());
+        model_run::authorize(planning, funded, run, &lease.meter, input_tokens, fence).await
     }
 }
 
