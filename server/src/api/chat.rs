@@ -2,8 +2,7 @@
 
 use planroom_base::error::Result;
 use planroom_protocol::{
-    Abort, Code, EntryPage, Message, Pos, ReferenceList, Refusal, Reply, RequestId, Retried, Role,
-    limits,
+    Abort, Code, EntryPage, Message, Pos, ReferenceList, Reply, RequestId, Retried, Role, limits,
 };
 use planroom_rooms::{
     gate,
@@ -59,12 +58,7 @@ struct PageQuery {
 }
 
 async fn entries(call: InRoom, Query(query): Query<PageQuery>) -> Result<Json<EntryPage>> {
-    let span = match (query.before, query.after) {
-        (None, None) => Span::Latest,
-        (Some(pos), None) => Span::Before(pos),
-        (None, Some(pos)) => Span::After(pos),
-        _ => return Err(Refusal::invalid("Give `before` or `after`, not both.").into()),
-    };
+    let span = Span::asked(query.before, query.after)?;
     let entries = query.limit.unwrap_or(limits::PAGE_ENTRIES).clamp(1, limits::PAGE_ENTRIES_MAX);
     let page = call.app.database.snapshot(async |snapshot| {
         gate::access(snapshot, &call.room).await?.require(call.by()?, Role::Viewer)?;

@@ -96,12 +96,7 @@ impl McpRequest {
 
     pub(super) async fn read_messages(&self, wanted: ReadMessages) -> Result<Value> {
         let (room, member) = (&wanted.room, self.member()?);
-        let span = match (wanted.before, wanted.after) {
-            (None, None) => Span::Latest,
-            (Some(pos), None) => Span::Before(pos),
-            (None, Some(pos)) => Span::After(pos),
-            _ => return Err(Refusal::invalid("Give `before` or `after`, not both.").into()),
-        };
+        let span = Span::asked(wanted.before, wanted.after)?;
         let page = self.content.database.snapshot(async |from| {
             gate::access(from, room).await?.require(member, Role::Viewer)?;
             store::page(from, room, span, MESSAGES).await

@@ -1,7 +1,7 @@
 //! Reads parts of a transcript, each bounded in entries and in bytes.
 
 use planroom_base::error::Result;
-use planroom_protocol::{Entry, EntryPage, Pos, RoomId, Seq, limits};
+use planroom_protocol::{Entry, EntryPage, Pos, Refusal, RoomId, Seq, limits};
 use planroom_rules::Stamped;
 use sqlx::{PgConnection, types::Json};
 
@@ -23,6 +23,18 @@ pub enum Span {
     After(Pos),
     /// As `Before`, for a prompt: reasoning takes none of the budget.
     SaidBefore(Pos),
+}
+
+impl Span {
+    /// The page that a caller asks for with `before`, `after` or neither.
+    pub fn asked(before: Option<Pos>, after: Option<Pos>) -> Result<Self, Refusal> {
+        match (before, after) {
+            (None, None) => Ok(Self::Latest),
+            (Some(pos), None) => Ok(Self::Before(pos)),
+            (None, Some(pos)) => Ok(Self::After(pos)),
+            _ => Err(Refusal::invalid("Give `before` or `after`, not both.")),
+        }
+    }
 }
 
 /// Reads one entry past the budget to learn whether there is more, but not its JSON.
