@@ -192,7 +192,7 @@ pub struct TokenList {
     pub tokens: Vec<ApiToken>,
 }
 
-/// One change of access or of a credential.
+/// One change of access or of a key.
 #[skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[ts(optional_fields)]

@@ -17,7 +17,7 @@ pub struct AgentInfo {
     pub takes_key: bool,
     /// That key is a GitHub token.
     pub takes_github_token: bool,
-    /// A provider may use the server machine's own sign-in as its shared credential.
+    /// A provider may use the server machine's own sign-in as its shared key.
     pub machine_sign_in: bool,
     /// Its own file and shell tools may be used, under approvals.
     pub own_tools: bool,

@@ -152,7 +152,7 @@ pub struct Receipt {
     pub ending: Ending,
 }
 
-/// Whose credential a turn ran on.
+/// Whose key a turn ran on.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
@@ -219,7 +219,7 @@ pub enum Ending {
     /// A member stopped it.
     Stopped,
     Failed,
-    /// Its credential was withdrawn.
+    /// Its key was withdrawn.
     Fenced,
     /// Its server went away.
     Interrupted,

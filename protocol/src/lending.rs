@@ -7,7 +7,7 @@ use ts_rs::TS;
 
 use crate::{Allowance, Handle, Payer, ProviderName, RoomId, Timestamp, limits};
 
-/// The member whose credential serves a room.
+/// The member whose key serves a room.
 #[skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[ts(optional_fields)]
@@ -161,7 +161,7 @@ pub struct NewCredential {
     #[serde(default, deserialize_with = "given")]
     #[schemars(range(min = 0, max = limits::LATEST_TIME))]
     pub expires_at: Option<Option<Timestamp>>,
-    /// Unset: as it was, and on for a first credential.
+    /// Unset: as it was, and on for a first key.
     pub auto_lend: Option<bool>,
 }
 
@@ -171,7 +171,7 @@ pub struct CredentialChange {
     pub auto_lend: bool,
 }
 
-/// A stored credential, without its secret.
+/// A stored key, without its secret.
 #[skip_serializing_none]
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
 #[serde(rename_all = "camelCase")]
@@ -213,7 +213,7 @@ pub struct CredentialList {
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
 pub enum UsageScope {
-    /// Turns on the caller's credentials.
+    /// Turns on the caller's keys.
     #[default]
     Paid,
     /// Turns that the caller asked for.

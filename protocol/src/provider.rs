@@ -116,7 +116,7 @@ pub struct ProviderSettings {
     pub context_tokens: Option<u32>,
     /// Makes this the provider of rooms that name none.
     pub default: Option<bool>,
-    /// A member who signs in with GitHub gets that sign-in's token as their credential here.
+    /// A member who signs in with GitHub gets that sign-in's token as their key here.
     pub github_sign_in: Option<bool>,
     /// The models and efforts that rooms may choose unless they bring a key. Unset: any.
     pub allowance: Option<Allowance>,
