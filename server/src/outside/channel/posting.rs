@@ -179,7 +179,8 @@ async fn post(
         return failed("A server admin no longer allows this host.", None);
     }
     if target.maker_left {
-        let problem = "Whoever connected it has left the room or is disabled. Connect it anew.";
+        let problem =
+            "Whoever connected it has left or is disabled. Disconnect it, and connect it again.";
         return failed(problem, None);
     }
     let address = accounts.vault.open(&target.secret, &place(room))?;

@@ -147,8 +147,8 @@ async fn listed_context_tokens() -> Option<u32> {
 
 /// It writes much, and the first complaint is the one that names the cause.
 fn summarise(exit: Exit) -> Exit {
-    let provider_error = exit.stderr.lines().find(|line| line.to_lowercase().contains("error"));
+    let complaint = exit.stderr.lines().find(|line| line.to_lowercase().contains("error"));
     let has_failed = exit.status.is_some_and(|status| status.code().is_some());
     let last = exit.stderr.lines().next_back().filter(|_| has_failed);
-    Exit { stderr: provider_error.or(last).unwrap_or_default().to_owned(), status: exit.status }
+    Exit { stderr: complaint.or(last).unwrap_or_default().to_owned(), status: exit.status }
 }

@@ -25,7 +25,6 @@ pub struct Profile {
     pub display_name: Option<DisplayName>,
     pub listing: Listing,
     /// One that the service has verified.
-    #[serde(default)]
     pub address: Option<String>,
 }
 
