@@ -136,6 +136,20 @@ async fn a_claim_outlives_a_crash_and_lapses_when_it_is_abandoned() {
     assert_eq!(release(second).await["state"], "ready");
     assert_eq!(take(&stage, bob, second).await["held"], false);
     assert_eq!(change(&stage, bob, 1, json!({ "done": true, "claim": second })).await.0, 409);
+
+    // Another server holds the plan, so her tick waits. She has no claim, yet he gets another task.
+    let hold = "INSERT INTO plan_holds (room_id, holder, until)
+                SELECT id, gen_random_uuid(), now() + interval '1 hour' FROM rooms";
+    run_sql(&stage, hold).await;
+    let finish = change(&stage, alice, 1, json!({ "done": true, "note": "Mine" }));
+    let ((_, finished), taken) = tokio::join!(finish, async {
+        until("her note", async || tasks(&stage).await[0]["note"] == "Mine").await;
+        let taken = take(&stage, bob, Uuid::new_v4()).await;
+        run_sql(&stage, "DELETE FROM plan_holds").await;
+        taken
+    });
+    assert_eq!(taken["task"]["number"], 3);
+    assert_eq!(json!([finished["finishedBy"], finished["claim"]]), json!(["alice", null]));
 }
 
 #[tokio::test]

@@ -6,6 +6,7 @@ use planroom_protocol::{
     text_file,
 };
 use planroom_rooms::gate;
+use sqlx::PgConnection;
 use url::Url;
 
 use super::{
@@ -20,7 +21,7 @@ use crate::content::{
     plan,
 };
 
-/// A claim that is being finished lasts at least this much longer, until its box is ticked.
+/// A task that is being finished stays claimed at least this long, until its box is ticked.
 const FINISHING_SECONDS: i64 = 60;
 
 /// Safe to repeat. The box comes last, so a task is never done without its note and link.
@@ -59,14 +60,15 @@ pub async fn change(
                 assigned_by = CASE WHEN owner IS DISTINCT FROM $4 THEN $3 ELSE assigned_by END,
                 noted_by = CASE WHEN note IS DISTINCT FROM $5 THEN $3 ELSE noted_by END,
                 linked_by = CASE WHEN link IS DISTINCT FROM $6 THEN $3 ELSE linked_by END,
-                finished_by = CASE WHEN $7 THEN $3 ELSE finished_by END,
-                claim_until = CASE WHEN $7 AND claim = $8 AND claim_until < unix_now() + $9
-                    THEN unix_now() + $9 ELSE claim_until END
+                finished_by = CASE WHEN $7 THEN $3 ELSE finished_by END
              WHERE room_id = $1 AND number = $2",
         );
         let write = write.bind(room).bind(number).bind(by).bind(&owner).bind(&note).bind(&link);
-        let write = write.bind(finishes).bind(change.claim).bind(FINISHING_SECONDS);
-        write.execute(&mut *transaction).await?;
+        write.bind(finishes).execute(&mut *transaction).await?;
+        if finishes {
+            let has_claim = old.claim.is_some() || change.claim.is_some();
+            keep_claimed(transaction, room, by, number, has_claim).await?;
+        }
         if differs {
             store::tell(transaction, writer, room).await?;
         }
@@ -88,6 +90,29 @@ pub async fn change(
         follow(content, room).await?;
     }
     Ok(content.database.run(async |from| board::card(from, room, number).await).await?.task)
+}
+
+/// The box is ticked in a later transaction, and nobody may take the task in between. So its claim
+/// is prolonged, and whoever finishes without one gets a short one.
+async fn keep_claimed(
+    transaction: &mut PgConnection,
+    room: &RoomId,
+    by: &Handle,
+    number: TaskNumber,
+    has_claim: bool,
+) -> Result<()> {
+    let query = sqlx::query(
+        "WITH taken AS (
+            INSERT INTO task_claims (room_id, request_id, task, handle)
+            SELECT $1, gen_random_uuid(), $2, $3 WHERE NOT $4 RETURNING request_id
+         )
+         UPDATE tasks SET claim = coalesce((SELECT request_id FROM taken), claim),
+            claim_until = greatest(CASE WHEN $4 THEN claim_until END, unix_now() + $5)
+         WHERE room_id = $1 AND number = $2",
+    );
+    let query = query.bind(room).bind(number).bind(by).bind(has_claim).bind(FINISHING_SECONDS);
+    query.execute(transaction).await?;
+    Ok(())
 }
 
 /// The task is looked for in the text as it stands, which may be newer than the rows.
