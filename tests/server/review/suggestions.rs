@@ -25,7 +25,7 @@ async fn plan(stage: &Stage) -> String {
 async fn a_viewers_suggestion_lands_once_under_their_name() {
     let mut stage = drafted().await;
     let vera = stage.add_member("vera", "viewer").await;
-    suggest(&stage, &vera, "計画 on Monday", "計画 on Monday 🦊,\r\nat noon").await;
+    suggest(&stage, &vera, "計画 on Monday", "計画 on Monday 🦊,\r\nat\rnoon").await;
     hears(&stage.alice, "@vera suggested a change to the plan.").await;
     assert_eq!(apply(&stage, &vera, 1).await.0, 403);
     write(&stage, &format!("Preface 🎉\n\n{PLAN}")).await;
@@ -36,7 +36,7 @@ async fn a_viewers_suggestion_lands_once_under_their_name() {
         if hers.0 == 200 { (&stage.alice, hers, his) } else { (&stage.bob, his, hers) };
     assert_eq!((won.0, lost.0), (200, 409));
     assert_eq!(apply(&stage, winner, 1).await, (200, json!({})));
-    let expected = format!("Preface 🎉\n\n{}", PLAN.replace("Monday", "Monday 🦊,\nat noon"));
+    let expected = format!("Preface 🎉\n\n{}", PLAN.replace("Monday", "Monday 🦊,\nat\nnoon"));
     assert_eq!(plan(&stage).await, expected);
 
     let history = stage.call(&vera, "GET", "/plan/revisions", Value::Null).await;

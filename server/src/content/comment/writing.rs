@@ -1,9 +1,9 @@
 //! Opens threads, replies to them and deletes comments. Viewers may do all three.
 
-use planroom_base::{error::Result, line_ends::as_lf};
+use planroom_base::error::Result;
 use planroom_protocol::{
     Code, CommentNumber, Handle, NewReply, NewThread, Refusal, RequestId, Role, RoomId, Topic,
-    limits, mention,
+    limits, mention, text_file::with_line_feeds,
 };
 use planroom_rooms::{Rooms, gate};
 use sqlx::PgConnection;
@@ -26,7 +26,7 @@ pub async fn open(
     new: &NewThread,
 ) -> Result<CommentNumber> {
     let (request, quote) = (new.request_id, new.quote.as_str());
-    let suggestion = new.suggestion.as_deref().map(as_lf);
+    let suggestion = new.suggestion.as_deref().map(with_line_feeds);
     let suggestion = suggestion.as_deref();
     let known = content.database.run(async |from| {
         gate::access(from, room).await?.require_open(by, Role::Viewer)?;
