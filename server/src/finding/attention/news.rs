@@ -24,13 +24,16 @@ use tokio_util::sync::CancellationToken;
 use super::unread::{self, Addressed};
 
 const ROUND: Duration = Duration::from_millis(500);
-/// A round rests this many times as long as it worked, so that under load sends come first.
+/// A round rests this many times as long as it worked, so that under load sends come first. That is
+/// less than the index rests, since people watch for this.
 const REST_FACTOR: u32 = 4;
 const LONGEST_REST: Duration = Duration::from_secs(3);
 const KEPT_SECONDS: i64 = 120;
 const PRUNE_EVERY: Duration = Duration::from_secs(60);
 /// After a longer gap between rounds, rows may have been pruned unread.
 const LONGEST_GAP: Duration = Duration::from_secs(60);
+/// With no tab open the cursor is moved only this often. The first tab then hears some old news.
+const IDLE_ROUND: Duration = Duration::from_secs(30);
 /// Rounds that a socket may be behind before it is told to read everything again.
 const BACKLOG: usize = 4;
 
@@ -83,6 +86,10 @@ impl Listeners {
 
     /// A round that fails leaves no cursor, so the next tells everyone to read again.
     async fn tell(&self, database: &Database, cursor: &Mutex<Option<Cursor>>) -> Result<()> {
+        let is_recent = cursor.lock().as_ref().is_some_and(|it| it.taken.elapsed() < IDLE_ROUND);
+        if is_recent && self.0.lock().is_empty() {
+            return Ok(());
+        }
         let told = cursor.lock().take().filter(|told| told.taken.elapsed() < LONGEST_GAP);
         let taken = Instant::now();
         let query = sqlx::query_scalar("SELECT pg_current_snapshot()::text");
