@@ -39,7 +39,6 @@ pub async fn advance(database: &Database, room: &RoomId) -> Result<bool> {
         let now = sqlx::query_as("SELECT seq, changed FROM rooms WHERE id = $1").bind(room);
         let (end, Json(parts)): (Seq, Json<Changed>) = now.fetch_one(&mut *transaction).await?;
         let (said, reached) = changed(transaction, room, cursor.seq, end).await?;
-        let changes = i64::from(!said.is_empty());
         mentions::record(transaction, room, &said).await?;
         if said.iter().any(|said| said.is_reply) {
             notice::of_replies(transaction, room, (cursor.seq, reached)).await?;
@@ -53,12 +52,10 @@ pub async fn advance(database: &Database, room: &RoomId) -> Result<bool> {
             redone = reached;
         }
         let moved = sqlx::query(
-            "UPDATE index_cursors
-             SET seq = $2, notes_seq = $3, redo_from = $4, changes = changes + $5
-             WHERE room_id = $1",
+            "UPDATE index_cursors SET seq = $2, notes_seq = $3, redo_from = $4 WHERE room_id = $1",
         );
         let notes_seq = if all_notes { end } else { cursor.notes_seq };
-        let moved = moved.bind(room).bind(reached).bind(notes_seq).bind(redone).bind(changes);
+        let moved = moved.bind(room).bind(reached).bind(notes_seq).bind(redone);
         moved.execute(transaction).await?;
         Ok(reached == end && all_notes && redone >= cursor.redo_to)
     });
