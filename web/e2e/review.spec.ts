@@ -174,7 +174,7 @@ test("the Planner answers an editor in the thread, and a viewer is told that it 
   await his.pane.getByRole("textbox", { name: "Add a comment" }).fill("@planner why Friday?");
   await bob.page.keyboard.press("Enter");
   const thread = his.pane.getByRole("article", { name: "Comment by" });
-  await expect(thread).toContainText("A viewer's comment does not start the Planner.");
+  await expect(thread).toContainText("Only an editor's comment starts the Planner.");
 
   await hers.editor.locator("mark").click();
   await hers.pane.getByRole("textbox", { name: "Reply" }).fill("@planner please answer that.");

@@ -57,7 +57,7 @@ async fn a_viewer_a_quotation_and_a_full_queue_start_no_turn_and_keep_their_comm
     comment(&stage, &stage.bob, "Monday", "@planner one too many").await;
 
     let answers = answers(&stage).await;
-    assert!(answers[0]["cause"].as_str().unwrap().starts_with("A viewer's comment"));
+    assert!(answers[0]["cause"].as_str().unwrap().starts_with("Only an editor"));
     assert_eq!(answers[1..3], [Value::Null, json!({ "state": "waiting" })]);
     assert!(answers[3]["cause"].as_str().unwrap().contains("already waiting"));
     let waiting = stage.bob.view().waiting;

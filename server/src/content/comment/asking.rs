@@ -20,7 +20,7 @@ use super::store;
 use crate::content::{decision::wording::quoted, forgetting, plan::clip};
 
 const FOR_EDITORS: &str =
-    "A viewer's comment does not start the Planner. An editor can ask it in a reply.";
+    "Only an editor's comment starts the Planner. An editor can ask it in a reply.";
 
 #[derive(sqlx::FromRow)]
 struct Asked {
