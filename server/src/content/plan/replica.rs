@@ -97,5 +97,5 @@ impl Replica {
 
 /// Runs heavy work off the runtime's threads, and turns its panic into an error.
 pub async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    Ok(tokio::task::spawn_blocking(work).await.context("work on a plan failed")?)
+    Ok(tokio::task::spawn_blocking(work).await.context("work on another thread failed")?)
 }

@@ -7,7 +7,10 @@ use std::ops::Range;
 
 use planroom_protocol::{LeftAlone, LeftChange, limits};
 
-use super::splice::{self, Splice, are_apart, has_word};
+use super::{
+    clip,
+    splice::{self, Splice, are_apart, has_word},
+};
 
 /// A text from which changes are being taken back.
 pub struct Undoing {
@@ -162,9 +165,7 @@ impl<'text> Since<'text> {
 }
 
 fn excerpt(text: &str) -> String {
-    let mut characters = text.trim().chars();
-    let start = String::from_iter(characters.by_ref().take(limits::LEFT_CHANGE_CHARS));
-    if characters.next().is_some() { start + "…" } else { start }
+    clip(text.trim(), limits::LEFT_CHANGE_CHARS)
 }
 
 #[cfg(test)]

@@ -21,7 +21,7 @@ impl Carried {
         if old == new {
             return Ok(Self::default());
         }
-        let roll = content.database.run(async |from| Roll::read(from, room).await).await?;
+        let roll = Roll::load(content, room).await?;
         let (old, new) = (roll.digests(old).await?, roll.digests(new).await?);
         let scopes = roll.rows.iter().map(|row| row.sections.clone()).chain([Vec::new()]);
         let pairs = scopes.map(|it| (old.basis(&it, &[]).digest, new.basis(&it, &[]).digest));

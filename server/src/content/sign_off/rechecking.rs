@@ -10,7 +10,7 @@ use crate::content::{Content, outdated};
 
 /// `head` is the plan's last update. If it has moved on, this does nothing, and is called again.
 pub async fn recheck(content: &Content, room: &RoomId, head: i64) -> Result<()> {
-    let roll = content.database.snapshot(async |from| Roll::read(from, room).await).await?;
+    let roll = Roll::load(content, room).await?;
     if roll.rows.iter().all(|row| row.basis.digest.is_empty()) {
         return Ok(());
     }

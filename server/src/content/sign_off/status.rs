@@ -49,7 +49,7 @@ impl Roll {
         Ok(Self { rows, standing: standing.bind(room).fetch_all(connection).await? })
     }
 
-    async fn load(content: &Content, room: &RoomId) -> Result<Self> {
+    pub async fn load(content: &Content, room: &RoomId) -> Result<Self> {
         content.database.snapshot(async |from| Self::read(from, room).await).await
     }
 

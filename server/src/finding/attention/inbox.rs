@@ -11,7 +11,10 @@ use planroom_store::database::Database;
 use sqlx::{PgConnection, types::Json};
 
 use super::{unread, wording};
-use crate::{content::event::Event, finding::snippet::snippet};
+use crate::{
+    content::{event::Event, plan::aside},
+    finding::snippet::snippet,
+};
 
 /// An answer is stale by the index's digest only once that is of a later text than the answer's.
 const WAITING: &str = "
@@ -122,10 +125,10 @@ pub async fn read(
     rows.sort_by_key(|row| Reverse(row.ts));
     let more = rows.len() > limits::INBOX_ITEMS;
     let handle = handle.clone();
-    let items = tokio::task::spawn_blocking(move || {
+    let items = aside(move || {
         rows.into_iter().take(limits::INBOX_ITEMS).filter_map(|row| item(row, &handle)).collect()
     });
-    Ok(Inbox { items: items.await.map_err(anyhow::Error::from)?, more })
+    Ok(Inbox { items: items.await?, more })
 }
 
 async fn stored(connection: &mut PgConnection, handle: &Handle) -> Result<Vec<Row>> {

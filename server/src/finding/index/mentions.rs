@@ -8,6 +8,7 @@ use planroom_rooms::gate;
 use sqlx::PgConnection;
 
 use super::transcript::Said;
+use crate::content::plan::aside;
 
 type Columns = (Vec<Pos>, Vec<Timestamp>, Vec<Handle>);
 
@@ -47,7 +48,7 @@ async fn find(transaction: &mut PgConnection, room: &RoomId, said: &[Said]) -> R
     }
     let access = gate::access(transaction, room).await?;
     let members: Vec<Handle> = access.members.keys().cloned().collect();
-    let work = tokio::task::spawn_blocking(move || {
+    let work = aside(move || {
         let mut columns = Columns::default();
         for Said { pos, ts, by, text, .. } in &said {
             let named = mention::find(text, &members).into_iter().map(|(handle, _)| handle);
@@ -56,5 +57,5 @@ async fn find(transaction: &mut PgConnection, room: &RoomId, said: &[Said]) -> R
         }
         columns
     });
-    Ok(work.await.map_err(anyhow::Error::from)?)
+    work.await
 }

@@ -5,6 +5,7 @@ use planroom_protocol::{Refusal, RoomId, SearchKind, Seq, Timestamp};
 use sqlx::PgConnection;
 
 use super::words;
+use crate::content::plan::aside;
 
 #[derive(sqlx::FromRow)]
 pub struct Cursor {
@@ -42,14 +43,14 @@ impl Documents {
         if sources.is_empty() {
             return Ok(Self::default());
         }
-        let work = tokio::task::spawn_blocking(move || {
+        let work = aside(move || {
             let columns = sources.into_iter().map(|Source { place, ts, author, text, digest }| {
                 (place, ts, words::terms(&text), author, digest)
             });
             let (places, times, terms, authors, digests) = columns.collect();
             Self { places, times, terms, authors, digests }
         });
-        Ok(work.await.map_err(anyhow::Error::from)?)
+        work.await
     }
 }
 

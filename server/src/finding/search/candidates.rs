@@ -11,6 +11,7 @@ use super::{
     query::Query,
     rooms::Searched,
 };
+use crate::content::plan::aside;
 
 pub const BATCH: usize = 50;
 
@@ -58,7 +59,7 @@ async fn titles(
     after: Option<Key>,
 ) -> Result<Vec<Candidate>> {
     let rooms = scope.rooms.clone();
-    let work = tokio::task::spawn_blocking(move || {
+    let work = aside(move || {
         let rest = rooms.iter().filter(|it| after.as_ref().is_none_or(|key| it.id < key.room_id));
         let candidate = |Searched { id, title, active_at, .. }: &Searched| Candidate {
             key: Key { ts: *active_at, room_id: id.clone(), kind: SearchKind::Room, place: 0 },
@@ -70,7 +71,7 @@ async fn titles(
         };
         rest.filter(|it| query.find(&it.title).is_some()).take(BATCH).map(candidate).collect()
     });
-    Ok(work.await.map_err(anyhow::Error::from)?)
+    work.await
 }
 
 async fn indexed(scope: &Scope<'_>, tier: &Tier, after: Option<&Key>) -> Result<Vec<Candidate>> {

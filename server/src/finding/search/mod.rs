@@ -25,7 +25,7 @@ use self::{
 };
 use crate::{
     accounts::access::Caller,
-    content::Content,
+    content::{Content, plan::aside},
     finding::{
         index::{self, PLANNER},
         snippet::snippet,
@@ -142,7 +142,7 @@ async fn confirm(
         Some(PLANNER) => Some(Author::Agent),
         Some(handle) => Some(Author::Member { handle: handle.parse()? }),
     };
-    let work = tokio::task::spawn_blocking(move || {
+    let work = aside(move || {
         let found = query.find(&text)?;
         let place = match kind {
             SearchKind::Plan => text[..found.best].encode_utf16().count() as i64,
@@ -152,5 +152,5 @@ async fn confirm(
         let hit = SearchHit { kind, room, title, place, by, ts, snippet, retired, decision };
         Some((Merit::of(kind, retired, &found), hit))
     });
-    Ok(work.await.map_err(anyhow::Error::from)?)
+    work.await
 }

@@ -5,7 +5,10 @@ use planroom_protocol::{Handle, OpenRoomList, limits};
 use planroom_store::database::Database;
 
 use super::query::Query;
-use crate::accounts::open_room::{self, Filter};
+use crate::{
+    accounts::open_room::{self, Filter},
+    content::plan::aside,
+};
 
 /// A blank `text` finds them all.
 pub async fn find(
@@ -19,11 +22,11 @@ pub async fn find(
     let rooms =
         database.run(async |from| open_room::select(from, handle, None, filter, most).await);
     let mut rooms = rooms.await?;
-    let found = tokio::task::spawn_blocking(move || {
+    let found = aside(move || {
         rooms.retain(|room| query.as_ref().is_none_or(|query| query.find(&room.title).is_some()));
         let more = rooms.len() > limits::PAGE_ROOMS;
         rooms.truncate(limits::PAGE_ROOMS);
         OpenRoomList { rooms, more }
     });
-    Ok(found.await.map_err(anyhow::Error::from)?)
+    found.await
 }
