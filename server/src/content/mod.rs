@@ -1,4 +1,4 @@
-//! What a room holds: its plan, messages, comments, decisions and sign-off.
+//! What a room holds: its plan, messages, comments, decisions, sign-off and tasks.
 
 pub mod attachment;
 pub mod comment;

@@ -2,7 +2,7 @@
 //!
 //! The rules are in [`planroom_rules`], which does no I/O. There are two ways to apply them. Frequent
 //! commands go to the room's actor, through a [`RoomHandle`], and are committed in batches. The
-//! rest take the room's lock inside a larger transaction, through an [`RoomWriter`].
+//! rest take the room's lock inside a larger transaction, through a [`RoomWriter`].
 
 mod actor;
 mod appender;

@@ -25,7 +25,7 @@ pub struct Lending {
     pub(super) loans: BTreeMap<Handle, Loan>,
     /// Rises whenever what was allowed for the session must end.
     pub(super) session: i64,
-    /// The research that runs. Queries find such rooms by this key being there.
+    /// The research and checks that run. Queries find such rooms by this key being there.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(super) jobs: Vec<Job>,
 }

@@ -28,7 +28,7 @@ struct Behind {
 
 /// Runs until the server drains. Any number of servers may do so at once.
 ///
-/// Unlike a chore it keeps no period, and stops in the middle of a round, which can take minutes.
+/// It keeps no period, and stops in the middle of a round, which can take minutes.
 pub fn start(content: &Content, changed: ChangedRooms, draining: &CancellationToken) {
     let (content, mut follower) = (content.clone(), Follower::new(changed));
     tokio::spawn(draining.clone().run_until_cancelled_owned(async move {

@@ -1,4 +1,4 @@
-//! A room's rows: reading them into a [`Room`](super::state::Room), and writing a commit.
+//! A room's rows: reading them into a [`Room`](planroom_rules::Room), and writing a commit.
 
 mod append;
 mod catch_up;

@@ -1,6 +1,6 @@
 //! A plan's history: a revision for each turn and each burst of editing.
 //!
-//! Nothing here checks access: callers do, with `room::gate`.
+//! Nothing here checks access: callers do, with [`gate`].
 
 mod diff;
 pub mod revisions;
