@@ -1,7 +1,7 @@
 //! Outside agents in rooms: which may run, where, on whose credential, and in which session.
 //!
 //! Each session has a process and a home of its own. A turn that does not finish drops its
-//! process, so a fence needs nothing from the agent. `harness::outside` speaks to the process.
+//! process, so a fence needs nothing from the agent. The `agents` crate speaks to the process.
 
 mod binding;
 mod briefing;

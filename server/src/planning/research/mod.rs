@@ -1,7 +1,7 @@
 //! Research: a job that runs beside the conversation, and leaves a document with its sources.
 //!
-//! The room's state lists the running jobs and what pays for them (`room/state/job.rs`). A job's
-//! row holds its brief, its lease and its result.
+//! The room's state lists the running jobs and what pays for them (`job.rs` in the `rules` crate).
+//! A job's row holds its brief, its lease and its result.
 
 mod findings;
 pub mod jobs;
