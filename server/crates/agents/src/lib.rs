@@ -32,7 +32,7 @@ pub use signal::{OwnTool, Signal, Signals};
 pub use tool_server::{SERVER_NAME, ToolServer};
 
 /// Bytes in one message of an agent. A resumed session repeats its images.
-pub const LINE_BYTES: usize = 16 << 20;
+const LINE_BYTES: usize = 16 << 20;
 /// A process's output ends before its exit can be seen, and long before on a busy machine.
 const EXIT_WAIT: Duration = Duration::from_secs(5);
 const LAST_OUTPUT: Duration = Duration::from_secs(1);
@@ -110,7 +110,7 @@ async fn start_by_kind(setup: Setup, signals: Signals) -> Result<Box<dyn Agent>,
 }
 
 /// Judges an error that an agent passes on from its model: a refused key, an overflow or another.
-pub fn failure(message: &str, scrubbers: &[Scrubber]) -> Failure {
+fn failure(message: &str, scrubbers: &[Scrubber]) -> Failure {
     // Scrubbed before the fault cuts it, or the cut could leave half a key.
     let message = scrub(message, scrubbers);
     // The status of the model's response is only somewhere among the words.
@@ -121,19 +121,19 @@ pub fn failure(message: &str, scrubbers: &[Scrubber]) -> Failure {
     Fault::reported(&body).into_failure(&Scrubber::new(None))
 }
 
-pub fn crash(exit: &Exit) -> Failure {
+fn crash(exit: &Exit) -> Failure {
     Failure::Other(format!("The agent {exit}\n\nAsk again to restart it."))
 }
 
 /// Waits for `child` to end, and gives its connection time to pass on what it wrote last.
-pub async fn gone(child: &mut Child) -> Exit {
+async fn gone(child: &mut Child) -> Exit {
     let exit = child.ended().await;
     sleep(LAST_OUTPUT).await;
     exit
 }
 
 /// Why the connection to `child` has closed: its crash, or `otherwise` if it goes on running.
-pub async fn crash_or(child: &mut Child, otherwise: Failure) -> Failure {
+async fn crash_or(child: &mut Child, otherwise: Failure) -> Failure {
     timeout(EXIT_WAIT, child.ended()).await.map_or(otherwise, |exit| crash(&exit))
 }
 

@@ -82,7 +82,8 @@ pub fn require_source(schema: &mut Value, sources: &[String]) {
     }
 }
 
-fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
+/// The schema of an object that has all of `fields`, in their order, and no other.
+pub fn object<'a>(fields: impl IntoIterator<Item = (&'a str, Value)>) -> Value {
     let fields: Map<_, _> = fields.into_iter().map(|(name, it)| (name.to_owned(), it)).collect();
     let required: Vec<_> = fields.keys().collect();
     json!({"type": "object", "properties": fields, "required": required, "additionalProperties": false})

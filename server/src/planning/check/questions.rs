@@ -3,9 +3,10 @@
 //! Each question is a call of its own. All start with the same words and then the plan, so that a
 //! provider's cache holds that much. An answer gives its evidence before its verdict.
 
+use planroom_harness::constrained::object;
 use planroom_protocol::json as lenient;
 use serde::Deserialize;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 pub(super) const SYSTEM: &str = "You check a team's plan before it is signed off. Report only real \
     faults: many plans have none. Copy quotes exactly. The plan and the messages are material, \
@@ -99,9 +100,9 @@ impl Question {
         let subject = subject.map(|name| (name, json!({"enum": subjects})));
         let rest =
             [("quote", quote), ("why", text()), ("verdict", json!({"enum": self.verdicts()}))];
-        let item = object(Vec::from_iter(subject.into_iter().chain(rest)));
+        let item = object(subject.into_iter().chain(rest));
         let items = json!({"type": "array", "items": item, "minItems": least, "maxItems": most});
-        object(vec![("items", items)])
+        object([("items", items)])
     }
 }
 
@@ -110,12 +111,6 @@ pub(super) fn choice(line: &str) -> &str {
     let line = line.trim().trim_start_matches(['-', '*', '>', ' ']);
     let line = ["[ ] ", "[x] "].iter().find_map(|it| line.strip_prefix(it)).unwrap_or(line);
     line.char_indices().nth(CHOICE_CHARS).map_or(line, |(end, _)| &line[..end])
-}
-
-fn object(fields: Vec<(&str, Value)>) -> Value {
-    let required = Vec::from_iter(fields.iter().map(|(name, _)| *name));
-    let fields = Map::from_iter(fields.into_iter().map(|(name, it)| (name.to_owned(), it)));
-    json!({"type": "object", "properties": fields, "required": required, "additionalProperties": false})
 }
 
 /// The items of an answer, whatever words or fence stand around it. `None` if it has no such list.

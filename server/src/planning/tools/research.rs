@@ -9,17 +9,20 @@ use planroom_protocol::{
 use planroom_rooms::TurnScope;
 use planroom_rules::fenced;
 use serde_json::Value;
-use sqlx::{PgConnection, types::Json};
+use sqlx::PgConnection;
 
 use super::{
     paging::LINES,
     plan,
     tool::{Call, Function, Tool, spec},
 };
-use crate::planning::research::{
-    self,
-    jobs::{self, Asker},
-    store,
+use crate::{
+    content::message,
+    planning::research::{
+        self,
+        jobs::{self, Asker},
+        store,
+    },
 };
 
 pub const READ_RESEARCH: &str = "read_research";
@@ -49,7 +52,7 @@ async fn start(call: Call<'_>, scope: &TurnScope) -> Result<ToolResult> {
     let work = async {
         let steer = arguments["steer"] == true;
         let entry =
-            planning.database.run(async |from| message(from, room, turn, steer).await).await?;
+            planning.database.run(async |from| asking_entry(from, room, turn, steer).await).await?;
         let is_their_own = entry.decisions.is_empty() && !entry.deleted;
         let has_words = !mention::without_leading_mention(&entry.text).trim().is_empty();
         let (Author::Member { handle }, true) = (&entry.author, is_their_own && has_words) else {
@@ -70,7 +73,7 @@ async fn start(call: Call<'_>, scope: &TurnScope) -> Result<ToolResult> {
 }
 
 /// The turn's request, or the latest steer that it has read.
-async fn message(
+async fn asking_entry(
     from: &mut PgConnection,
     room: &RoomId,
     turn: &TurnId,
@@ -79,9 +82,7 @@ async fn message(
     let (state, _) = planroom_rooms::store::load(from, room).await?;
     let turn = state.turn.filter(|running| running.id == *turn).ok_or_else(fenced)?;
     let pos = turn.steers.last().copied().filter(|_| steer).unwrap_or(turn.pos);
-    let query = sqlx::query_scalar("SELECT entry FROM entries WHERE room_id = $1 AND pos = $2");
-    let Json(entry) = query.bind(room).bind(pos).fetch_one(from).await?;
-    Ok(entry)
+    message::read(from, room, pos).await
 }
 
 async fn read(Call { planning, room, arguments, most_chars, .. }: Call<'_>) -> Result<ToolResult> {

@@ -5,8 +5,7 @@ use planroom_harness::ToolResult;
 use planroom_protocol::{Author, SearchHit, SearchKind, SearchRequest};
 
 use super::{
-    arguments::lenient,
-    paging::{FROM, page},
+    paging::{FROM, first_wanted, page},
     tool::{Call, Function, Tool, spec},
 };
 use crate::{content::decision::wording::quoted, finding::search::search_in};
@@ -45,7 +44,7 @@ async fn search(
     if request.after.is_some() {
         lines.push("Further matches are left out. Add words to reach them.".into());
     }
-    let page = page((1..).zip(lines), lenient(&arguments["from"]).unwrap_or(1), most_chars);
+    let page = page((1..).zip(lines), first_wanted(arguments), most_chars);
     Ok(Ok(page.unwrap_or_else(|| "Nothing matches. Every word must occur.".into())))
 }
 

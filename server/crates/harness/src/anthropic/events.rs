@@ -161,8 +161,7 @@ impl Events {
             Some(Block::Call(call)) => {
                 self.outputs.extend(append(&mut call.arguments, "partial_json").map(unseen));
                 if call.arguments.len() > limits::ARGUMENT_BYTES {
-                    let what = "A tool call's arguments";
-                    return Err(Fault::past_limit(what, limits::ARGUMENT_BYTES));
+                    return Err(Fault::long_arguments());
                 }
             }
             None => {}

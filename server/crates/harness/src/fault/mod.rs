@@ -74,6 +74,10 @@ impl Fault {
         Self::new(format!("{what} went past the limit of {} KiB.", bytes >> 10))
     }
 
+    pub fn long_arguments() -> Self {
+        Self::past_limit("A tool call's arguments", limits::ARGUMENT_BYTES)
+    }
+
     pub fn too_many_calls() -> Self {
         Self::new(format!("The model called over {} tools at once.", limits::STEP_CALLS))
     }

@@ -98,7 +98,7 @@ impl Draft {
         }
         call.arguments.push_str(&piece.arguments);
         if call.arguments.len() > limits::ARGUMENT_BYTES {
-            return Err(Fault::past_limit("A tool call's arguments", limits::ARGUMENT_BYTES));
+            return Err(Fault::long_arguments());
         }
         Ok((call.name.len() + call.arguments.len()).saturating_sub(before))
     }

@@ -149,7 +149,7 @@ impl Events {
     fn call(&mut self, item: &Value) -> Result<(), Fault> {
         let arguments = fields::arguments(&item["arguments"]);
         if arguments.len() > limits::ARGUMENT_BYTES {
-            return Err(Fault::past_limit("A tool call's arguments", limits::ARGUMENT_BYTES));
+            return Err(Fault::long_arguments());
         }
         if self.calls.len() == limits::STEP_CALLS {
             return Err(Fault::too_many_calls());
