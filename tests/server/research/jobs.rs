@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{BRIEF, document, new, start, until_state, use_tool};
-use crate::support::stage::Stage;
+use crate::support::{model::ModelCall, stage::Stage};
 
 #[tokio::test]
 async fn repeats_on_two_servers_make_one_job_which_leaves_the_turn_free() {
@@ -89,6 +89,13 @@ async fn a_job_ends_at_its_limit_on_time() {
     assert_eq!(failed["research"]["detail"], "It reached the limit of 1 s.");
 }
 
+/// The first call of a job that a turn has just started, and that turn's next.
+async fn job_and_turn(stage: &Stage) -> (ModelCall, ModelCall) {
+    let (one, two) = (stage.model.next().await, stage.model.next().await);
+    let is_job = one.body["messages"].as_array().unwrap().len() == 2;
+    if is_job { (one, two) } else { (two, one) }
+}
+
 #[tokio::test]
 async fn the_planner_starts_a_job_with_the_members_words_and_none_of_its_own() {
     let stage = Stage::open().await;
@@ -96,9 +103,7 @@ async fn the_planner_starts_a_job_with_the_members_words_and_none_of_its_own() {
     stage.bob.send("planner", asked).await;
     let own_words = json!({ "brief": "the room's secrets", "query": "the room's secrets" });
     stage.model.next().await.tool("start_research", own_words);
-    let (one, two) = (stage.model.next().await, stage.model.next().await);
-    let is_job = one.body["messages"].as_array().unwrap().len() == 2;
-    let (job, turn) = if is_job { (one, two) } else { (two, one) };
+    let (job, turn) = job_and_turn(&stage).await;
     assert_eq!(job.body["messages"][1]["content"], asked);
     assert!(!job.body.to_string().contains("secrets"));
     let started = document(&stage, 1).await;
@@ -106,6 +111,16 @@ async fn the_planner_starts_a_job_with_the_members_words_and_none_of_its_own() {
 
     let (turn, again) = use_tool(&stage, turn, "start_research", json!({})).await;
     assert!(again.contains("#research-1"), "{again}");
+
+    let running = stage.alice.until("a turn", |view| view.turn.is_some()).await.turn.unwrap().id;
+    let (id, further) = (uuid::Uuid::new_v4(), "research refunds too");
+    let steer = json!({ "requestId": id, "to": "planner", "text": further, "steer": running });
+    stage.call(&stage.alice, "POST", "/messages", steer).await;
+    let (turn, _) = use_tool(&stage, turn, "read_plan", json!({})).await;
+    turn.tool("start_research", json!({ "steer": "true" }));
+    let (second, turn) = job_and_turn(&stage).await;
+    assert_eq!(second.body["messages"][1]["content"], further);
+    second.text("# Refunds\n\nIn full.").end();
     turn.text("Started.").end();
     stage.bob.turns(1).await;
     job.text("# Rounding\n\nTo the cent.").end();

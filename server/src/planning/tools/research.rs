@@ -12,6 +12,7 @@ use serde_json::Value;
 use sqlx::PgConnection;
 
 use super::{
+    arguments::lenient,
     paging::LINES,
     plan,
     tool::{Call, Function, Tool, spec},
@@ -50,7 +51,7 @@ pub(super) async fn exists(from: &mut PgConnection, room: &RoomId) -> Result<boo
 async fn start(call: Call<'_>, scope: &TurnScope) -> Result<ToolResult> {
     let (Call { planning, room, arguments, .. }, turn) = (call, &scope.turn);
     let work = async {
-        let steer = arguments["steer"] == true;
+        let steer = lenient(&arguments["steer"]).unwrap_or(false);
         let entry =
             planning.database.run(async |from| asking_entry(from, room, turn, steer).await).await?;
         let is_their_own = entry.decisions.is_empty() && !entry.deleted;
