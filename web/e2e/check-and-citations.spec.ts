@@ -61,6 +61,11 @@ test("a check's findings are comments, and a change to cited code shows after si
   await expect(citation).toHaveCSS("text-decoration-style", "wavy");
   await pane.getByRole("button", { name: "Show the diffs" }).click();
   await expect(dialog.locator("ins")).toHaveText("21");
+  // The inbox's link brings the plan back if it is folded away.
+  await page.keyboard.press("Escape");
+  await page.getByRole("button", { name: "Hide the plan" }).click();
+  await page.goto(`${room.path}?cited=1`);
+  await expect(dialog.locator("ins")).toHaveText("21");
   await expectPresentable(page, "cited-changes");
   await dialog.getByRole("button", { name: "Mark as seen for everyone" }).click();
   await expect(dialog).toBeHidden();

@@ -3,7 +3,16 @@
 import { useEffect, useEffectEvent } from "react";
 import { useSearchParams } from "wouter";
 
-const INTO_PLAN = ["plan", "decision", "question", "review", "sign-off", "comment", "task"];
+const INTO_PLAN = [
+  "plan",
+  "decision",
+  "question",
+  "review",
+  "sign-off",
+  "comment",
+  "task",
+  "cited",
+];
 
 type Pane = "plan" | "conversation";
 
