@@ -69,7 +69,7 @@ test("a provider keeps its shared key through an edit until that is turned off",
   await page.getByLabel("Value of header 1").fill("Token {key}");
   await button(page, "Save provider").click();
   const moving = page.getByRole("dialog", { name: "Move custom" });
-  await expect(moving).toContainText("every member’s key for it, the stored shared key, and its");
+  await expect(moving).toContainText("every member’s key for it, the stored shared key and its");
   await button(moving, "Cancel").click();
   await page.getByLabel("Base URL").fill(endpoint.baseUrl);
   await page.getByRole("switch", { name: "Share this key" }).click();

@@ -43,12 +43,12 @@ test("an admin checks and connects an agent, and an editor resets its session", 
   await button(page, "Check agent").click();
   await expect(page.getByRole("alert")).toContainText("Not installed");
   await page.getByRole("combobox", { name: "Agent" }).selectOption("copilot");
-  await page.getByLabel("Shared credential").selectOption("A GitHub token");
+  await page.getByLabel("Shared key").selectOption("A GitHub token");
   await page.getByLabel("GitHub token", { exact: true }).fill("github_pat_of_alice");
   await button(page, "Check agent").click();
   await expect(page.getByRole("alert")).toContainText("no-such-copilot");
   await page.getByRole("combobox", { name: "Agent" }).selectOption("helper");
-  await page.getByLabel("Shared credential").selectOption("An API key");
+  await page.getByLabel("Shared key").selectOption("An API key");
   await page.getByLabel("API key").fill("sk-shared-by-alice");
   await button(page, "Check agent").click();
   (await endpoint.next()).finish("Hello, team.");

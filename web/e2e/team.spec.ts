@@ -35,7 +35,12 @@ test("a team member asks for a private room, talks in it, and joins an open one"
   await button(alice.page, "Open room").click();
   await expect(dialog).toContainText("Anyone in the team can find this room");
   await bob.page.getByRole("link", { name: "Browse" }).click();
-  await bob.page.getByLabel("Search open rooms").fill(title);
+  const search = bob.page.getByLabel("Search open rooms");
+  await search.fill("nowhere");
+  await expect(bob.page.getByText("No open room has that title")).toBeVisible();
+  await search.fill("#");
+  await expect(row(bob.page, "Open rooms", title)).toBeVisible();
+  await search.fill(title);
   await expect(row(bob.page, "Open rooms", title)).toBeVisible();
   await expectPresentable(bob.page, "browse");
   await button(row(bob.page, "Open rooms", title), "Join as editor").click();

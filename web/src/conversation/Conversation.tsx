@@ -3,6 +3,7 @@
 import { Eye } from "lucide-react";
 import type { ReactNode } from "react";
 import { nameOf } from "../base/people/names";
+import { formatList } from "../base/ui/format";
 import { Notice } from "../base/ui/Notice";
 import { QuestionTray } from "../content/decisions/QuestionTray";
 import { WorkspaceMachine } from "../outside/workspace/parts";
@@ -18,7 +19,6 @@ import { Transcript } from "./transcript/Transcript";
 import { TurnTray } from "./turn/TurnTray";
 
 const NAMED_TYPISTS = 3;
-const names = new Intl.ListFormat("en");
 
 export function Conversation(): ReactNode {
   const { role, canTalk } = useStanding();
@@ -51,7 +51,7 @@ export function Conversation(): ReactNode {
 /** Not announced to screen readers, for whom it would be constant chatter. */
 function Typing(): ReactNode {
   const typing = useRoom((room) => room.typing);
-  const who = typing.length > NAMED_TYPISTS ? "Several people" : names.format(typing.map(nameOf));
+  const who = typing.length > NAMED_TYPISTS ? "Several people" : formatList(typing.map(nameOf));
   return (
     <p className={styles.typing}>
       {typing.length > 0 && `${who} ${typing.length === 1 ? "is" : "are"} typing…`}

@@ -33,7 +33,7 @@ export function useDraftFiller(): Fill {
 }
 
 /** What is kept of a draft. A field that is added here is stored, and goes when it is sent. */
-export type Written = Extras & {
+type Written = Extras & {
   text: string;
   /** Where the switch stood. Without a draft, it starts afresh. */
   to?: Destination;

@@ -1,20 +1,20 @@
 // What any invite link shows: what it is for, and the ways for its holder to get in.
 
 import { type ReactNode, useState } from "react";
-import { Link, useLocation } from "wouter";
+import { useLocation } from "wouter";
 import { useAction } from "../../api/action";
 import { api } from "../../api/client";
 import { useOnce } from "../../api/query";
 import { useFragment } from "../../base/browser/fragment";
 import { refreshSession, useSession } from "../../base/session/session";
-import { Button, buttonClass } from "../../base/ui/Button";
+import { Button } from "../../base/ui/Button";
 import { formatRelative } from "../../base/ui/format";
 import { ErrorNotice } from "../../base/ui/Notice";
-import { Loading } from "../../base/ui/Spinner";
 import type { InviteAcceptance, SignIn } from "../../protocol/generated";
 import { AccountForm } from "./AccountForm";
 import { Entrance } from "./Entrance";
 import { OutsideSignIn } from "./OutsideSignIn";
+import { DeadLink, LookingUp } from "./outcomes";
 
 /** `destination` is where joining leads. */
 type Offer = { title: string; lead: string; expiresAt: number; destination: string };
@@ -35,24 +35,16 @@ export function Invitation({ kind }: { kind: InviteKind }): ReactNode {
 }
 
 function Preview({ kind, token }: LinkProps): ReactNode {
-  const { data: invite, error, refresh } = useOnce([kind.path, token], () => kind.preview(token));
+  const query = useOnce([kind.path, token], () => kind.preview(token));
+  const { data: invite, error } = query;
   if (invite) return <Acceptance kind={kind} token={token} invite={invite} />;
   if (error?.code === "not_found") return <DeadEnd reason="It has expired or was revoked." />;
-  return (
-    <Entrance title="Opening your invite">
-      {error ? <ErrorNotice error={error} /> : <Loading />}
-      {error && <Button onClick={refresh}>Try again</Button>}
-    </Entrance>
-  );
+  return <LookingUp title="Opening your invite" query={query} />;
 }
 
 function DeadEnd({ reason }: { reason: string }): ReactNode {
   return (
-    <Entrance title="This invite doesn’t work" lead={`${reason} Ask its sender for a new one.`}>
-      <Link href="/" className={buttonClass({ size: "lg" })}>
-        Go to Planroom
-      </Link>
-    </Entrance>
+    <DeadLink title="This invite doesn’t work" reason={`${reason} Ask its sender for a new one.`} />
   );
 }
 

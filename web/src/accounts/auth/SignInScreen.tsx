@@ -4,11 +4,11 @@ import type { ReactNode } from "react";
 import { Link, Redirect, useLocation, useSearch } from "wouter";
 import { useFragment } from "../../base/browser/fragment";
 import { useSession } from "../../base/session/session";
-import { buttonClass } from "../../base/ui/Button";
 import { Notice } from "../../base/ui/Notice";
 import { AccountForm, signIn } from "./AccountForm";
 import { Entrance } from "./Entrance";
-import { departure, OutsideSignIn } from "./OutsideSignIn";
+import { OutsideSignIn } from "./OutsideSignIn";
+import { SignInFailed } from "./outcomes";
 
 export default function SignInScreen(): ReactNode {
   const { instance, user, expired } = useSession();
@@ -16,20 +16,7 @@ export default function SignInScreen(): ReactNode {
   const search = useSearch();
   const failure = new URLSearchParams(useFragment()).get("error");
 
-  if (failure) {
-    return (
-      <Entrance title="That sign-in didn’t work">
-        <Notice tone="danger">{failure}</Notice>
-        <Link
-          href={departure()}
-          replace
-          className={buttonClass({ variant: "primary", size: "lg" })}
-        >
-          Go back and try again
-        </Link>
-      </Entrance>
-    );
-  }
+  if (failure) return <SignInFailed reason={failure} />;
   if (user && !expired) return <Redirect to="/" replace />;
   return (
     <Entrance

@@ -1,41 +1,25 @@
 // Where a first sign-in through an outside service leads: the newcomer confirms a handle.
 
 import { type ReactNode, useState } from "react";
-import { Link } from "wouter";
 import { useAction } from "../../api/action";
 import { basePath } from "../../api/address";
 import { api } from "../../api/client";
 import { useOnce } from "../../api/query";
-import { Button, buttonClass } from "../../base/ui/Button";
+import { Button } from "../../base/ui/Button";
 import { Field, Form, Input, VERBATIM } from "../../base/ui/Field";
 import { ErrorNotice } from "../../base/ui/Notice";
-import { Loading } from "../../base/ui/Spinner";
 import type { Newcomer } from "../../protocol/generated";
 import { HANDLE_HINT } from "./AccountForm";
 import { Entrance } from "./Entrance";
 import { NameField } from "./NameField";
-import { departure } from "./OutsideSignIn";
+import { LookingUp, SignInFailed } from "./outcomes";
 
 export default function WelcomeScreen(): ReactNode {
-  const { data, error, refresh } = useOnce(["newcomer"], () => api.get("/newcomer"));
+  const query = useOnce(["newcomer"], () => api.get("/newcomer"));
+  const { data, error } = query;
   if (data) return <Confirmation suggested={data} />;
-  if (error?.code === "not_found") return <Lapsed reason={error.message} />;
-  return (
-    <Entrance title="Signing you in">
-      {error ? <ErrorNotice error={error} /> : <Loading />}
-      {error && <Button onClick={refresh}>Try again</Button>}
-    </Entrance>
-  );
-}
-
-function Lapsed({ reason }: { reason: string }): ReactNode {
-  return (
-    <Entrance title="That sign-in didn’t work" lead={reason}>
-      <Link href={departure()} replace className={buttonClass({ variant: "primary", size: "lg" })}>
-        Go back and try again
-      </Link>
-    </Entrance>
-  );
+  if (error?.code === "not_found") return <SignInFailed reason={error.message} />;
+  return <LookingUp title="Signing you in" query={query} />;
 }
 
 function Confirmation({ suggested }: { suggested: Newcomer }): ReactNode {
@@ -45,7 +29,7 @@ function Confirmation({ suggested }: { suggested: Newcomer }): ReactNode {
     const { next } = await api.post("/newcomer", { body: { handle, displayName } });
     location.replace(basePath() + next);
   });
-  if (confirm.error?.code === "not_found") return <Lapsed reason={confirm.error.message} />;
+  if (confirm.error?.code === "not_found") return <SignInFailed reason={confirm.error.message} />;
   return (
     <Entrance
       title="Welcome to Planroom"

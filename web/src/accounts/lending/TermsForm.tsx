@@ -6,11 +6,12 @@ import { api } from "../../api/client";
 import { refresh } from "../../api/query";
 import { Person } from "../../base/people/Person";
 import { Button } from "../../base/ui/Button";
+import { Checklist } from "../../base/ui/Checklist";
 import { Field, Form, Input, SecretInput, Select, Switch } from "../../base/ui/Field";
 import { MINUTE, nowSeconds } from "../../base/ui/format";
 import { MoreOptions } from "../../base/ui/MoreOptions";
 import { ErrorNotice } from "../../base/ui/Notice";
-import type { Handle, NewCredential, NewTerms, Provider, Terms } from "../../protocol/generated";
+import type { NewCredential, NewTerms, Provider, Terms } from "../../protocol/generated";
 import { edits, useRoomClient, useRoomInfo } from "../../room/context/RoomContext";
 import { AllowanceFields } from "../provider/AllowanceFields";
 import { BudgetInput } from "../provider/BudgetFields";
@@ -63,11 +64,6 @@ export function TermsForm({ isLent, terms, lacking, replaces, onDone }: TermsFor
     onDone();
   });
 
-  function allow(handle: Handle, allowed: boolean): void {
-    const rest = spenders?.filter((other) => other !== handle) ?? [];
-    setSpenders(allowed ? [...rest, handle] : rest);
-  }
-
   return (
     <Form onSubmit={save.run}>
       {lacking && (
@@ -104,18 +100,15 @@ export function TermsForm({ isLent, terms, lacking, replaces, onDone }: TermsFor
             onChange={(who) => setSpenders(who === "chosen" ? [] : undefined)}
           />
           {spenders && others.length > 0 && (
-            <fieldset className={styles.spenders} aria-label="Editors who may ask">
-              {others.map((handle) => (
-                <label key={handle}>
-                  <input
-                    type="checkbox"
-                    checked={spenders.includes(handle)}
-                    onChange={(event) => allow(handle, event.target.checked)}
-                  />
-                  <Person handle={handle} />
-                </label>
-              ))}
-            </fieldset>
+            <Checklist
+              legend="Editors who may ask"
+              options={others.map((handle) => ({
+                value: handle,
+                label: <Person handle={handle} />,
+              }))}
+              ticked={spenders}
+              onChange={setSpenders}
+            />
           )}
         </Field>
         <Switch

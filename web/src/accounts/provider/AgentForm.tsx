@@ -72,7 +72,7 @@ function Filled(props: AgentFormProps & { first: AgentInfo }): ReactNode {
         />
       </Field>
       {!stored && others.length > 0 && <NameField name={draft.name} edit={edit} />}
-      <Credential
+      <SharedKey
         draft={draft}
         edit={edit}
         keyStored={stored?.hasSharedKey && !stored.machineSignIn}
@@ -104,11 +104,11 @@ function Filled(props: AgentFormProps & { first: AgentInfo }): ReactNode {
   );
 }
 
-function Credential({ draft, edit, keyStored }: FieldsProps & { keyStored?: boolean }): ReactNode {
+function SharedKey({ draft, edit, keyStored }: FieldsProps & { keyStored?: boolean }): ReactNode {
   const { takesKey, takesGithubToken, machineSignIn } = draft.agent;
   return (
     <>
-      <Field label="Shared credential" hint="For rooms where no member has lent a key.">
+      <Field label="Shared key" hint="For rooms where no member has lent a key.">
         <Select
           value={draft.shared}
           options={[

@@ -19,7 +19,7 @@ export function ProviderEditor(props: ProviderFormProps): ReactNode {
   return (
     <div className={styles.editor}>
       {!props.stored && Boolean(query.data?.agents.length) && (
-        <Segmented label="Sort of provider" value={sort} options={SORTS} onChange={setSort} />
+        <Segmented label="Kind of provider" value={sort} options={SORTS} onChange={setSort} />
       )}
       {sort === "agent" ? (
         <Loaded query={query}>{({ agents }) => <AgentForm {...props} agents={agents} />}</Loaded>

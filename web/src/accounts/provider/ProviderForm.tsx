@@ -7,6 +7,7 @@ import { refresh } from "../../api/query";
 import { Button } from "../../base/ui/Button";
 import { useConfirmation } from "../../base/ui/ConfirmDialog";
 import { Field, Form, Input, SecretInput, Select, Switch, VERBATIM } from "../../base/ui/Field";
+import { formatList } from "../../base/ui/format";
 import { MoreOptions } from "../../base/ui/MoreOptions";
 import { ErrorNotice, Notice } from "../../base/ui/Notice";
 import { Segmented } from "../../base/ui/Tabs";
@@ -199,7 +200,7 @@ export function ProviderForm({
 }
 
 function describeMove({ hasSharedKey, headerNames, queryNames }: Provider): string {
-  const lost = new Intl.ListFormat("en").format(
+  const lost = formatList(
     [
       "every member’s key for it",
       hasSharedKey && "the stored shared key",

@@ -65,7 +65,7 @@ export const PRESETS: readonly [Preset, ...Preset[]] = [
 ];
 
 /** The host and port of an address, or the text itself while it is not one yet. */
-export function hostOf(address: string): string {
+function hostOf(address: string): string {
   try {
     return new URL(address).host || address;
   } catch {

@@ -47,8 +47,8 @@ export function ProvidersPage(): ReactNode {
           providers.length === 0 ? (
             <EmptyCard icon={Cpu} title="No model is connected yet">
               Add OpenAI, OpenRouter, Ollama, llama.cpp or any compatible endpoint. With no key,
-              start Planroom with <code>--local-model</code>. Until then, chat and plans work but
-              the Planner can’t answer.
+              start Planroom with <code>--local-model</code>. Until then, conversations and plans
+              work, but the Planner can’t answer.
             </EmptyCard>
           ) : (
             <List label="Providers">

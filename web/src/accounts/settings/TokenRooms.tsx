@@ -1,7 +1,7 @@
 // Chooses the rooms to which a new token is limited.
 
 import type { ReactNode } from "react";
-import choices from "../../base/ui/choices.module.css";
+import { Checklist } from "../../base/ui/Checklist";
 import { Switch } from "../../base/ui/Field";
 import { Loaded } from "../../base/ui/Loaded";
 import type { RoomId } from "../../protocol/generated";
@@ -31,23 +31,12 @@ function Rooms({ chosen, onChange }: Required<TokenRoomsProps>): ReactNode {
   return (
     <Loaded query={useRooms()}>
       {({ rooms }) => (
-        <fieldset className={choices.candidates}>
-          <legend>{rooms.length > 0 ? "Which rooms?" : "You are in no room yet."}</legend>
-          <div>
-            {rooms.map(({ id, title }) => (
-              <label key={id}>
-                <input
-                  type="checkbox"
-                  checked={chosen.includes(id)}
-                  onChange={({ target }) =>
-                    onChange(target.checked ? [...chosen, id] : chosen.filter((it) => it !== id))
-                  }
-                />
-                <bdi>{title}</bdi>
-              </label>
-            ))}
-          </div>
-        </fieldset>
+        <Checklist
+          legend={rooms.length > 0 ? "Which rooms?" : "You are in no room yet."}
+          options={rooms.map(({ id, title }) => ({ value: id, label: <bdi>{title}</bdi> }))}
+          ticked={chosen}
+          onChange={onChange}
+        />
       )}
     </Loaded>
   );

@@ -1,7 +1,7 @@
 // The rooms that are open to the team, to search and to join.
 
 import { Compass } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link, useLocation } from "wouter";
 import { useAction } from "../../api/action";
 import { api } from "../../api/client";
@@ -15,19 +15,15 @@ import { List, Row } from "../../base/ui/List";
 import { Loaded } from "../../base/ui/Loaded";
 import { Badge, ErrorNotice, Notice } from "../../base/ui/Notice";
 import { Time } from "../../base/ui/Time";
+import { useSettled } from "../../base/ui/useSettled";
 import { limits, type OpenRoom, type RoomId } from "../../protocol/generated";
 import { refreshRooms } from "../../room/list/rooms";
 import { StageIcon, stageLabel } from "../../room/list/Stage";
-
-const TYPING_PAUSE_MS = 250;
+import { titleQuery } from "./titleQuery";
 
 export default function BrowsePage(): ReactNode {
   const [typed, setTyped] = useState("");
-  const [q, setQ] = useState("");
-  useEffect(() => {
-    const timer = setTimeout(() => setQ(typed.trim()), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [typed]);
+  const q = titleQuery(useSettled(typed));
   const query = useGet("/team/rooms", { q });
   return (
     <Page title="Open rooms" description="Anyone in the team can join these.">

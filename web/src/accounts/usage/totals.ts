@@ -3,7 +3,7 @@
 import { DAY } from "../../base/ui/format";
 import type { UsageRow } from "../../protocol/generated";
 
-export type Total = Pick<UsageRow, "turns" | "input" | "output" | "estimated">;
+type Total = Pick<UsageRow, "turns" | "input" | "output" | "estimated">;
 export type Share = Total & { key: string; label: string };
 export type DayTotal = Total & { day: number };
 

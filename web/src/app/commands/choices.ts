@@ -2,6 +2,7 @@
 
 import { Archive, Hash, Search } from "lucide-react";
 import { OWN_PAGES, SERVER_PAGES } from "../../accounts/settings/pages";
+import { unaccented } from "../../base/ui/format";
 import { limits, type RoomId, type RoomSummary } from "../../protocol/generated";
 import { available, type Command, goTo, OPEN_PALETTE, type Scene } from "./list";
 
@@ -9,21 +10,14 @@ const ROOMS_UNASKED = 5;
 const ROOMS_MATCHED = 20;
 
 export type Choice = Command & { room?: RoomId };
-export type Group = { title: string; choices: Choice[] };
-
-function fold(text: string): string {
-  return text
-    .normalize("NFKD")
-    .replace(/[\u0300-\u036f]/g, "")
-    .toLowerCase();
-}
+type Group = { title: string; choices: Choice[] };
 
 /** Those that hold every word, and first those that start with them. */
 function matching(choices: Choice[], typed: string): Choice[] {
-  const wanted = fold(typed);
+  const wanted = unaccented(typed);
   const holds = ({ label }: Choice): boolean =>
-    wanted.split(/\s+/).every((word) => fold(label).includes(word));
-  const starts = ({ label }: Choice): number => Number(fold(label).startsWith(wanted));
+    wanted.split(/\s+/).every((word) => unaccented(label).includes(word));
+  const starts = ({ label }: Choice): number => Number(unaccented(label).startsWith(wanted));
   return choices.filter(holds).sort((one, other) => starts(other) - starts(one));
 }
 

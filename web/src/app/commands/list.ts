@@ -85,7 +85,7 @@ export const COMMANDS: Command[] = [
   OPEN_PALETTE,
   { label: "Search", icon: Search, keys: "/", run: toField(search) },
   { label: "Go to the inbox", icon: Inbox, keys: "g i", run: goTo("/inbox") },
-  { label: "Go to all rooms", icon: House, keys: "g h", run: goTo("/") },
+  { label: "Go to Home", icon: House, keys: "g h", run: goTo("/") },
   { label: "Go to the settings", icon: Settings, keys: "g s", run: goTo("/settings/account") },
   {
     label: "Next unread room",

@@ -2,7 +2,7 @@
 
 import { Shared, useShared } from "../../base/browser/shared";
 
-export type Overlay = "palette" | "shortcuts" | "new-room" | undefined;
+type Overlay = "palette" | "shortcuts" | "new-room" | undefined;
 
 const open = new Shared<Overlay>(undefined);
 

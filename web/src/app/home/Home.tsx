@@ -1,8 +1,9 @@
 // The first screen: what waits for the member, what they wait for, and the other rooms.
 
 import { Check, MessagesSquare, Plus, SearchX } from "lucide-react";
-import { type ReactNode, useEffect, useState } from "react";
+import { type ReactNode, useState } from "react";
 import { Link, useSearchParams } from "wouter";
+import { titleQuery } from "../../accounts/team/titleQuery";
 import { useGet } from "../../api/query";
 import { useMinute } from "../../base/browser/minute";
 import { Page } from "../../base/page/Page";
@@ -13,6 +14,7 @@ import { EmptyCard } from "../../base/ui/EmptyState";
 import { Input, Select } from "../../base/ui/Field";
 import { Loaded } from "../../base/ui/Loaded";
 import { Notice } from "../../base/ui/Notice";
+import { useSettled } from "../../base/ui/useSettled";
 import { useInbox } from "../../finding/attention/queries";
 import { limits, type RoomSummary, type Stage } from "../../protocol/generated";
 import { useRooms } from "../../room/list/rooms";
@@ -22,7 +24,6 @@ import styles from "./Home.module.css";
 import { Group, RoomRow } from "./RoomRows";
 import { type Filter, sortRooms } from "./sorting";
 
-const TYPING_PAUSE_MS = 250;
 const STAGE_OPTIONS = Object.entries(STAGES) as Array<[Stage, string]>;
 
 export default function Home(): ReactNode {
@@ -61,11 +62,7 @@ function useFilter(): [filter: Filter, settled: Filter, change: (filter: Filter)
     words: address.get("q") ?? "",
     stage: STAGE_OPTIONS.find(([stage]) => stage === address.get("stage"))?.[0],
   }));
-  const [settled, setSettled] = useState(filter);
-  useEffect(() => {
-    const timer = setTimeout(() => setSettled(filter), TYPING_PAUSE_MS);
-    return () => clearTimeout(timer);
-  }, [filter]);
+  const settled = useSettled(filter);
   function change({ words, stage }: Filter): void {
     setFilter({ words, stage });
     setAddress({ ...(words && { q: words }), ...(stage && { stage }) }, { replace: true });
@@ -141,9 +138,7 @@ function Filters(props: { filter: Filter; onChange: (filter: Filter) => void }):
 
 function TeamRooms({ filter, own }: { filter: Filter; own: RoomSummary[] }): ReactNode {
   const { words, stage } = filter;
-  // The server refuses a search with no word in it.
-  const q = /[\p{L}\p{N}]/u.test(words) ? words.trim() : undefined;
-  const { data } = useGet("/team/rooms", { q, stage, joined: false });
+  const { data } = useGet("/team/rooms", { q: titleQuery(words), stage, joined: false });
   // The member may have been let into one since.
   const joined = new Set(own.map(({ id }) => id));
   return (

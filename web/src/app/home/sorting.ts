@@ -1,5 +1,6 @@
 // Sorts one's rooms by whose move it is.
 
+import { unaccented } from "../../base/ui/format";
 import type { Handle, InboxItem, RoomState, RoomSummary, Stage } from "../../protocol/generated";
 import { namePeople } from "../../room/list/waiting";
 
@@ -8,7 +9,7 @@ export type Filter = { words: string; stage?: Stage };
 /** What is wanted of the member, since when, and where they do it. */
 export type Move = { what: string; since: number; path: string };
 
-export type Sorted = {
+type Sorted = {
   /** The longest wait is first, here and in `theirs`. */
   mine: Array<{ room: RoomSummary; move: Move }>;
   theirs: RoomSummary[];
@@ -39,17 +40,13 @@ function moveIn(id: string, state: RoomState, me: Handle): Move | undefined {
   return { what: "Finish your tasks", since, path: `${path}?task` };
 }
 
-function plain(text: string): string {
-  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
-}
-
 export function sortRooms(
   rooms: RoomSummary[],
   inbox: InboxItem[],
   me: Handle,
   { words, stage }: Filter,
 ): Sorted {
-  const wanted = plain(words).split(/\s+/).filter(Boolean);
+  const wanted = unaccented(words).split(/\s+/).filter(Boolean);
   const asked = new Map<string, Move>();
   // The inbox has the newest first, so the oldest of each room stays.
   for (const { kind, room, ts, path } of inbox) {
@@ -60,7 +57,7 @@ export function sortRooms(
   for (const room of rooms) {
     const { id, state } = room;
     if (stage && state.stage !== stage) continue;
-    if (!wanted.every((word) => plain(room.title).includes(word))) continue;
+    if (!wanted.every((word) => unaccented(room.title).includes(word))) continue;
     const move = moveIn(id, state, me) ?? asked.get(id);
     if (room.archived) sorted.archived.push(room);
     else if (move) sorted.mine.push({ room, move });

@@ -1,6 +1,6 @@
 // The one place in the browser where a file's bytes become text. Nothing is guessed.
 
-export type Decoded = { text: string; problem?: string };
+type Decoded = { text: string; problem?: string };
 
 const MARKS = Object.entries({
   "UTF-8": [0xef, 0xbb, 0xbf],

@@ -14,7 +14,7 @@ export type Citation = {
 };
 
 /** A citation, and its place in the text. */
-export type Found = Citation & { from: number; to: number };
+type Found = Citation & { from: number; to: number };
 
 /** The lines are optional, so that a word without them is passed once and not searched again. */
 const WORD =

@@ -7,7 +7,7 @@ import { type Query, refresh, useGet } from "../../api/query";
 import type { Instance, User } from "../../protocol/generated";
 import { followLeaving, forgetSavedPlans } from "../browser/kept";
 
-export type SessionState = {
+type SessionState = {
   instance: Instance;
   /** Stays set after the session expires, so that the screen and what was typed there stay too. */
   user?: User;

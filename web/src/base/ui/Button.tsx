@@ -44,7 +44,7 @@ export function Button({ action, ...given }: ButtonProps): ReactNode {
   );
 }
 
-export type IconButtonProps = Omit<ButtonProps, "children"> & { icon: LucideIcon; label: string };
+type IconButtonProps = Omit<ButtonProps, "children"> & { icon: LucideIcon; label: string };
 
 export function IconButton({ label, className, ...rest }: IconButtonProps): ReactNode {
   return (

@@ -6,7 +6,7 @@ import { Button } from "./Button";
 import { Actions, Dialog } from "./Dialog";
 import { ErrorNotice } from "./Notice";
 
-export type Confirmation = {
+type Confirmation = {
   title: string;
   description: ReactNode;
   confirmLabel: string;

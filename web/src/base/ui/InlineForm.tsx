@@ -88,3 +88,8 @@ export function InlineForm(props: InlineFormProps): ReactNode {
     </Form>
   );
 }
+
+export function focusAtEnd(field: HTMLTextAreaElement | null): void {
+  field?.focus();
+  field?.setSelectionRange(field.value.length, field.value.length);
+}

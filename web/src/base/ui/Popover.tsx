@@ -11,7 +11,7 @@ type PopoverProps = {
   label: string;
   open?: boolean;
   onOpenChange?: (open: boolean) => void;
-  align?: "start" | "center" | "end";
+  align?: "start" | "end";
   side?: "top" | "bottom";
   children: ReactNode;
 };

@@ -6,7 +6,7 @@ import { uuid } from "../../client/uuid";
 import { limits, type RequestId } from "../../protocol/generated";
 import { useUnsent } from "../unsent/useUnsent";
 import type { Source } from "./completion/useCompletion";
-import { InlineForm } from "./InlineForm";
+import { focusAtEnd, InlineForm } from "./InlineForm";
 
 export type Remark = { text: string; requestId: RequestId };
 
@@ -35,9 +35,7 @@ export function RemarkForm(props: RemarkFormProps): ReactNode {
   const field = useRef<HTMLTextAreaElement>(null);
   const asked = onCancel !== undefined;
   useEffect(() => {
-    if (!asked) return;
-    field.current?.focus();
-    field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
+    if (asked) focusAtEnd(field.current);
   }, [asked]);
 
   function write(text: string): void {

@@ -17,12 +17,11 @@ export function TabList({ label, children }: { label: string; children: ReactNod
   );
 }
 
-type TabProps = { value: string; icon?: LucideIcon; children: ReactNode };
+type TabProps = { value: string; children: ReactNode };
 
-export function Tab({ value, icon: Icon, children }: TabProps): ReactNode {
+export function Tab({ value, children }: TabProps): ReactNode {
   return (
     <Radix.Trigger className={styles.segment} value={value}>
-      {Icon && <Icon size={14} />}
       {children}
     </Radix.Trigger>
   );

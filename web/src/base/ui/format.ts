@@ -1,4 +1,4 @@
-// Writes times and counts for people. Times are Unix seconds, shown in the reader's own zone.
+// Writes times, counts and lists for people. Times are Unix seconds, shown in the reader's own zone.
 
 export const MINUTE = 60;
 export const HOUR = 3_600;
@@ -13,6 +13,7 @@ const date = new Intl.DateTimeFormat(undefined, { dateStyle: "medium" });
 const dateTime = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 const relative = new Intl.RelativeTimeFormat("en");
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumFractionDigits: 1 });
+const list = new Intl.ListFormat("en-GB");
 
 /** "2:05 PM" */
 export function formatClock(seconds: number): string {
@@ -55,4 +56,14 @@ export function formatCount(count: number): string {
 /** "1 room", "3 rooms" */
 export function plural(count: number, noun: string): string {
   return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/** "ann, bob and cy" */
+export function formatList(items: string[]): string {
+  return list.format(items);
+}
+
+/** In lower case and without accents, to be compared with what someone has typed. */
+export function unaccented(text: string): string {
+  return text.normalize("NFKD").replace(/\p{M}/gu, "").toLowerCase();
 }

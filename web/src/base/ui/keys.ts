@@ -6,8 +6,9 @@ import { isTouchScreen } from "../browser/viewport";
 /** Safari ends a composition before the Enter that confirms it, which then has this key code. */
 const IME_KEY_CODE = 229;
 
-export function isComposing(event: KeyboardEvent): boolean {
-  return event.nativeEvent.isComposing || event.keyCode === IME_KEY_CODE;
+export function isComposing(event: KeyboardEvent | globalThis.KeyboardEvent): boolean {
+  const { isComposing, keyCode } = "nativeEvent" in event ? event.nativeEvent : event;
+  return isComposing || keyCode === IME_KEY_CODE;
 }
 
 /**

@@ -16,7 +16,7 @@ export type Upload = {
   error?: string;
 };
 
-export type Uploads = {
+type Uploads = {
   files: Shared<Upload[]>;
   /** Ends when the last of them has been tried. */
   line: Promise<void>;

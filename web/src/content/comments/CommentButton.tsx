@@ -7,7 +7,7 @@ import { keepFocus } from "../../base/ui/completion/useCompletion";
 import { shortcutText } from "../../base/ui/shortcut";
 import { toast } from "../../base/ui/Toast";
 import { usePlan } from "../plan/pane/context";
-import type { Span } from "./anchor";
+import type { Span } from "../plan/span";
 import styles from "./comments.module.css";
 import { useComments } from "./context";
 import { blockTarget, focusedSpan, selectedTarget, type Target, WORDLESS } from "./selection";

@@ -6,6 +6,7 @@ import { api } from "../../api/client";
 import { excerpt } from "../../base/markdown/excerpt";
 import { Button } from "../../base/ui/Button";
 import { keepFocus } from "../../base/ui/completion/useCompletion";
+import { focusAtEnd } from "../../base/ui/InlineForm";
 import { type Remark, RemarkForm } from "../../base/ui/RemarkForm";
 import { limits } from "../../protocol/generated";
 import { useStanding } from "../../room/context/RoomContext";
@@ -24,9 +25,7 @@ export function Draft({ draft }: { draft: Drafted }): ReactNode {
   const changes = suggests && suggestion !== quoted.quote;
   const field = useRef<HTMLTextAreaElement>(null);
   useEffect(() => {
-    if (!suggests) return;
-    field.current?.focus();
-    field.current?.setSelectionRange(field.current.value.length, field.current.value.length);
+    if (suggests) focusAtEnd(field.current);
   }, [suggests]);
 
   async function post(remark: Remark): Promise<void> {

@@ -6,11 +6,11 @@ import { isTouchScreen } from "../../base/browser/viewport";
 import { spanInTable, TABLE_FIGURE } from "../plan/live/table";
 import { EDIT_VIEW, useEditorExtension, usePlan } from "../plan/pane/context";
 import { reveal } from "../plan/reading/place";
-import { carried, shownText } from "../plan/reading/shown";
-import type { Span } from "./anchor";
+import { carried, PAGE, shownText } from "../plan/reading/shown";
+import type { Span } from "../plan/span";
 import { COMMENTS_PANEL, useComments } from "./context";
 import { commentMarks, MARK_CLASS } from "./marks";
-import { PAGE, rangeOf } from "./page";
+import { rangeOf } from "./page";
 import { blockTarget, sourceOf, spanOnPage, WORDLESS } from "./selection";
 
 const COMMENTED = "data-commented";

@@ -2,21 +2,14 @@
 
 import { type ReactNode, useMemo } from "react";
 import { undisguised } from "../../base/markdown/bidi";
-import { diffWords, type Piece } from "../plan/diff/words";
+import { changedPieces } from "../plan/diff/words";
 import styles from "./comments.module.css";
 
 const TAGS = { same: "span", removed: "del", added: "ins" } as const;
 
 export function SuggestedChange(props: { quote: string; replacement: string }): ReactNode {
   const { quote, replacement } = props;
-  const pieces = useMemo(
-    (): Piece[] =>
-      diffWords(quote, replacement) ?? [
-        { kind: "removed", text: quote },
-        { kind: "added", text: replacement },
-      ],
-    [quote, replacement],
-  );
+  const pieces = useMemo(() => changedPieces(quote, replacement), [quote, replacement]);
   return (
     // biome-ignore lint/a11y/useSemanticElements: a fieldset is for a form's controls
     <div className={styles.suggested} role="group" aria-label="Suggested change" dir="auto">

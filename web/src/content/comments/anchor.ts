@@ -2,9 +2,8 @@
 
 import * as Y from "yjs";
 import { type Anchor, type CharacterId, limits, type Surroundings } from "../../protocol/generated";
+import type { Span } from "../plan/span";
 
-/** In UTF-16 units. */
-export type Span = { from: number; to: number };
 export type Quoted = { anchor: Anchor; quote: string; surroundings?: Surroundings[] };
 
 const BEFORE_IT = 0;

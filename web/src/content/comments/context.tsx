@@ -6,7 +6,8 @@ import { useUnsent } from "../../base/unsent/useUnsent";
 import type { ThreadList } from "../../protocol/generated";
 import { useTopic } from "../../room/context/topic";
 import { usePlan, usePlanEdits } from "../plan/pane/context";
-import { isWhole, locate, type Quoted, quoteOf, type Span } from "./anchor";
+import type { Span } from "../plan/span";
+import { isWhole, locate, type Quoted, quoteOf } from "./anchor";
 import { showPlaces } from "./marks";
 
 export const COMMENTS_PANEL = "comments";
@@ -15,7 +16,7 @@ const DRAFT = 0;
 
 const RENEW_MILLISECONDS = 300;
 
-export type Place = Span & { number: number; words: string };
+type Place = Span & { number: number; words: string };
 
 /** The thread that is being written, without its comment's words. */
 export type Drafted = { quoted: Quoted; suggestion?: string };

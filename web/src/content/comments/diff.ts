@@ -1,6 +1,6 @@
 // Finds the words that are selected in a diff, in the plan as it is now.
 
-import type { Span } from "./anchor";
+import type { Span } from "../plan/span";
 
 /** Its attribute holds the line's Markdown. A removed line has none. */
 const LINE = "[data-diff-line]";

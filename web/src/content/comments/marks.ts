@@ -3,7 +3,7 @@
 import { StateEffect, StateField } from "@codemirror/state";
 import { Decoration, type DecorationSet, EditorView } from "@codemirror/view";
 import { overlaid } from "../plan/live/figures";
-import type { Span } from "./anchor";
+import type { Span } from "../plan/span";
 import "./marks.css";
 
 export const MARK_CLASS = "plan-comment";

@@ -25,7 +25,7 @@ go run
 
 const page = Object.assign(document.createElement("div"), {
   innerHTML: parse(MARKDOWN)
-    .map(({ json }) => render(JSON.parse(json), { headingLevel: 1, onToggle: undefined }))
+    .map(({ json }) => render(JSON.parse(json), { onToggle: undefined }))
     .map((block) => renderToStaticMarkup(block))
     .join(""),
 });

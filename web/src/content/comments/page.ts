@@ -1,10 +1,8 @@
 // Translates between places in the Markdown and places on a page that shows it.
 
 import { spanAt } from "../plan/reading/place";
-import { carried, PAGE, shownText } from "../plan/reading/shown";
-import type { Span } from "./anchor";
-
-export { PAGE };
+import { carried, shownText } from "../plan/reading/shown";
+import type { Span } from "../plan/span";
 
 /** A stretch of a text node, from `offset` to `end`, and where the Markdown has it. */
 type Piece = Span & { node: Node; offset: number; end: number };

@@ -5,10 +5,10 @@ import type { EditorView } from "@codemirror/view";
 import type { SyntaxNode } from "@lezer/common";
 import { CELL_FIELD } from "../plan/live/cellField";
 import { spanInTable, TABLE_FIGURE } from "../plan/live/table";
-import { carried, shownText } from "../plan/reading/shown";
-import type { Span } from "./anchor";
+import { carried, PAGE, shownText } from "../plan/reading/shown";
+import type { Span } from "../plan/span";
 import { diffLinesIn, spanInDiff } from "./diff";
-import { PAGE, spanOf } from "./page";
+import { spanOf } from "./page";
 
 const CONTAINERS = new Set(["Document", "Blockquote", "ListItem"]);
 const PICTURES = "img, .remote-picture";

@@ -6,12 +6,12 @@ import { Person } from "../../base/people/Person";
 import { Avatar } from "../../base/ui/Avatar";
 import { IconButton } from "../../base/ui/Button";
 import { Input } from "../../base/ui/Field";
+import { formatList } from "../../base/ui/format";
 import { type Choice, type Handle, limits, type Question } from "../../protocol/generated";
 import { useRoomClient } from "../../room/context/RoomContext";
 import styles from "./questions.module.css";
 
 const FACES = 4;
-const names = new Intl.ListFormat("en");
 
 type QuestionFieldProps = {
   question: Question;
@@ -95,7 +95,7 @@ export function QuestionField(props: QuestionFieldProps): ReactNode {
 
 function Pickers({ handles }: { handles: Handle[] }): ReactNode {
   if (handles.length === 0) return null;
-  const label = `Picked by ${names.format(handles)}`;
+  const label = `Picked by ${formatList(handles)}`;
   return (
     <span className={styles.pickers} role="img" aria-label={label} title={label}>
       {handles.slice(0, FACES).map((handle) => (

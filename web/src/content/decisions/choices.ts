@@ -32,7 +32,7 @@ function send(key: string, id: RoomId, number: number, choice: Choice): void {
     });
 }
 
-export type Choices = {
+type Choices = {
   choiceFor: (question: Question) => Choice;
   choose: (question: Question, choice: Choice) => void;
 };

@@ -1,10 +1,9 @@
 // A room's decisions and open questions, kept up to date.
 
 import type { Query } from "../../api/query";
+import { formatList } from "../../base/ui/format";
 import type { DecisionList, QuestionList } from "../../protocol/generated";
 import { useTopic } from "../../room/context/topic";
-
-const numbers = new Intl.ListFormat("en-GB");
 
 export function useDecisions(): Query<DecisionList> {
   // The history tells of an undo, which takes a decision out of the plan again.
@@ -17,5 +16,5 @@ export function useQuestions(): Query<QuestionList> {
 
 /** "decision 3", "decisions 3, 4 and 7" */
 export function nameDecisions(decisions: number[]): string {
-  return `decision${decisions.length === 1 ? "" : "s"} ${numbers.format(decisions.map(String))}`;
+  return `decision${decisions.length === 1 ? "" : "s"} ${formatList(decisions.map(String))}`;
 }

@@ -4,6 +4,7 @@ import { useNames } from "../../base/people/names";
 import { Person } from "../../base/people/Person";
 import { Avatar, PlannerAvatar } from "../../base/ui/Avatar";
 import type { Option, Search, Source } from "../../base/ui/completion/useCompletion";
+import { unaccented } from "../../base/ui/format";
 import type { Handle } from "../../protocol/generated";
 import { useRoom, useRoomClient, useRoomInfo } from "../../room/context/RoomContext";
 
@@ -23,13 +24,6 @@ export function matchingNames(names: Handle[], words: string): Handle[] {
   const starting = names.filter((name) => name.startsWith(words));
   const byPart = names.filter((name) => name.split(/[-_.]/).some((it) => it.startsWith(words)));
   return [...new Set([...names.filter((name) => name === words), ...starting, ...byPart])];
-}
-
-function unaccented(text: string): string {
-  return text
-    .normalize("NFKD")
-    .replace(/\p{Diacritic}/gu, "")
-    .toLowerCase();
 }
 
 /** A display name matches from the start of any of its words, with or without accents. */

@@ -1,5 +1,4 @@
 import { expect, test } from "vitest";
-import type { RoomSummary } from "../../protocol/generated";
 import { matching, searchAt } from "./search";
 
 test("a # that opens a word starts a search, up to the caret", () => {
@@ -14,8 +13,7 @@ test("a heading, a language and an address start none", () => {
 });
 
 test("titles match from the start of a word, and CJK ones anywhere", () => {
-  const room = { id: "", archived: false, role: "viewer", busy: false, activeAt: 0 } as const;
-  const rooms: RoomSummary[] = ["Q1 Billing", "移行計画"].map((title) => ({ ...room, title }));
+  const rooms = ["Q1 Billing", "移行計画"].map((title) => ({ title }));
   const titles = (words: string): string[] => matching(rooms, words).map(({ title }) => title);
   expect([titles("bill"), titles("1"), titles("計画")]).toEqual([["Q1 Billing"], [], ["移行計画"]]);
 });

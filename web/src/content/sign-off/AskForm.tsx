@@ -6,7 +6,7 @@ import { api } from "../../api/client";
 import { Person } from "../../base/people/Person";
 import { ActionForm } from "../../base/ui/ActionForm";
 import { Avatar } from "../../base/ui/Avatar";
-import choices from "../../base/ui/choices.module.css";
+import { Checklist } from "../../base/ui/Checklist";
 import { Notice } from "../../base/ui/Notice";
 import type { Handle, Reviewer } from "../../protocol/generated";
 import { useRoomInfo, useStanding } from "../../room/context/RoomContext";
@@ -25,10 +25,6 @@ export function AskForm({ reviewers }: { reviewers: Reviewer[] }): ReactNode {
     setTicked([]);
   });
 
-  function tick(handle: Handle, on: boolean): void {
-    setTicked(on ? [...handles, handle] : handles.filter((other) => other !== handle));
-  }
-
   if (!canEdit)
     return reviewers.length === 0 && <Notice>Nobody has been asked to sign off.</Notice>;
   if (candidates.length === 0) return null;
@@ -38,25 +34,23 @@ export function AskForm({ reviewers }: { reviewers: Reviewer[] }): ReactNode {
       submitLabel="Ask to sign off"
       disabled={handles.length === 0 || sections?.length === 0}
     >
-      <fieldset className={choices.candidates}>
-        <legend>{reviewers.length > 0 ? "Ask more members" : "Who should sign off?"}</legend>
-        <div>
-          {candidates.map(({ handle, role }) => (
-            <label key={handle}>
-              <input
-                type="checkbox"
-                checked={handles.includes(handle)}
-                onChange={({ target }) => tick(handle, target.checked)}
-              />
+      <Checklist
+        legend={reviewers.length > 0 ? "Ask more members" : "Who should sign off?"}
+        options={candidates.map(({ handle, role }) => ({
+          value: handle,
+          label: (
+            <>
               <Avatar handle={handle} size={20} />
               <span>
                 <Person handle={handle} />
               </span>
               <small>{role}</small>
-            </label>
-          ))}
-        </div>
-      </fieldset>
+            </>
+          ),
+        }))}
+        ticked={handles}
+        onChange={setTicked}
+      />
       <SectionPicker titles={sections} onChange={setSections} />
     </ActionForm>
   );

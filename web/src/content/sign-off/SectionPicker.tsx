@@ -1,7 +1,7 @@
 // Chooses what a reviewer answers for: the whole plan, or some of its sections.
 
 import type { ReactNode } from "react";
-import choices from "../../base/ui/choices.module.css";
+import { Checklist } from "../../base/ui/Checklist";
 import { Loaded } from "../../base/ui/Loaded";
 import { Segmented } from "../../base/ui/Tabs";
 import { limits } from "../../protocol/generated";
@@ -35,30 +35,20 @@ export function SectionPicker({ titles, onChange }: SectionPickerProps): ReactNo
 }
 
 function Headings({ titles, onChange }: Required<SectionPickerProps>): ReactNode {
-  const full = titles.length >= limits.REVIEW_SECTIONS;
   return (
     <Loaded query={useTopic("history", "/rooms/{id}/sign-off/sections")}>
       {({ sections }) => (
-        <fieldset className={choices.candidates}>
-          <legend>{sections.length > 0 ? "Which sections?" : "The plan has no headings."}</legend>
-          <div>
-            {sections.map(({ title, level }) => (
-              <label key={title} style={{ marginInlineStart: `${level - 1}em` }}>
-                <input
-                  type="checkbox"
-                  checked={titles.includes(title)}
-                  disabled={full && !titles.includes(title)}
-                  onChange={({ target }) =>
-                    onChange(
-                      target.checked ? [...titles, title] : titles.filter((it) => it !== title),
-                    )
-                  }
-                />
-                <bdi>{title}</bdi>
-              </label>
-            ))}
-          </div>
-        </fieldset>
+        <Checklist
+          legend={sections.length > 0 ? "Which sections?" : "The plan has no headings."}
+          options={sections.map(({ title, level }) => ({
+            value: title,
+            label: <bdi>{title}</bdi>,
+            depth: level - 1,
+          }))}
+          ticked={titles}
+          most={limits.REVIEW_SECTIONS}
+          onChange={onChange}
+        />
       )}
     </Loaded>
   );

@@ -1,6 +1,7 @@
 // Reads where the sign-off stands, and puts it into words.
 
 import type { Query } from "../../api/query";
+import { formatList } from "../../base/ui/format";
 import type { Tone } from "../../base/ui/Notice";
 import type { Reviewer, SignOff } from "../../protocol/generated";
 import { useRoomClient, useRoomInfo } from "../../room/context/RoomContext";
@@ -20,7 +21,7 @@ export function useAwaitedReview(): Reviewer | undefined {
 
 /** “Costs” and “Risks” */
 export function nameSections(titles: string[]): string {
-  return new Intl.ListFormat("en-GB").format(titles.map((title) => `“${title}”`));
+  return formatList(titles.map((title) => `“${title}”`));
 }
 
 export function standingOf({ left, review }: Reviewer): { label: string; tone: Tone } {

@@ -28,7 +28,7 @@ export type Command = {
   run: (room: Surroundings, words: string) => void | Promise<void>;
 };
 
-export type Invocation = { command: Command; words: string };
+type Invocation = { command: Command; words: string };
 
 /** Anything that no command would wholly use, such as `/etc/hosts`, is a message. */
 export function parseCommand(text: string, commands: readonly Command[]): Invocation | undefined {

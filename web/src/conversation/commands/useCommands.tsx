@@ -28,7 +28,7 @@ function option({ name, icon: Icon, summary }: Command): Option {
   return { key: name, icon: <Icon size={14} />, label, detail: summary, insert: `${label} ` };
 }
 
-export type Commands = {
+type Commands = {
   /** Returns whether `text` was a command. */
   run: (text: string) => boolean;
   dialog: ReactNode;

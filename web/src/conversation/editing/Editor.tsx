@@ -3,7 +3,7 @@
 import { type ReactNode, useEffect, useRef } from "react";
 import { useAction } from "../../api/action";
 import { api } from "../../api/client";
-import { InlineForm } from "../../base/ui/InlineForm";
+import { focusAtEnd, InlineForm } from "../../base/ui/InlineForm";
 import { useMentionSource } from "../../content/mentions/names";
 import { useRoomInfo } from "../../room/context/RoomContext";
 import { useAmending } from "./amending";
@@ -20,8 +20,7 @@ export function Editor(): ReactNode {
   useEffect(() => {
     if (!summons || summons.answered || !field.current) return;
     summons.answered = true;
-    field.current.focus();
-    field.current.setSelectionRange(field.current.value.length, field.current.value.length);
+    focusAtEnd(field.current);
     field.current.form?.scrollIntoView({ block: "nearest" });
   }, [summons]);
 

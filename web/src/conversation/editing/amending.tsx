@@ -17,10 +17,10 @@ import { useRoom, useRoomClient, useStanding } from "../../room/context/RoomCont
 import { useDraftFiller } from "../draft";
 import { type Editable, useEdit } from "./edit";
 
-export type ComposerHandle = { focus: () => void; reply: (entry: Entry) => void };
+type ComposerHandle = { focus: () => void; reply: (entry: Entry) => void };
 
 /** A member's wish to see their editor. It takes the focus once, not whenever its row returns. */
-export type Summons = { pos: number | undefined; answered: boolean };
+type Summons = { pos: number | undefined; answered: boolean };
 
 type Amending = {
   /** The id of what is being edited. */

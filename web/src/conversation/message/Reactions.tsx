@@ -3,6 +3,7 @@
 import type { ReactNode } from "react";
 import { api } from "../../api/client";
 import { nameOf, useNames } from "../../base/people/names";
+import { formatList } from "../../base/ui/format";
 import { toastError } from "../../base/ui/Toast";
 import { Tooltip } from "../../base/ui/Tooltip";
 import type { Entry, Reaction } from "../../protocol/generated";
@@ -10,7 +11,6 @@ import { useRoomClient, useRoomInfo } from "../../room/context/RoomContext";
 import styles from "./message.module.css";
 
 const NAMED = 12;
-const names = new Intl.ListFormat("en");
 
 export function useReactionToggle({ pos, reactions }: Entry): (emoji: string) => void {
   const { me } = useRoomClient();
@@ -25,7 +25,7 @@ export function useReactionToggle({ pos, reactions }: Entry): (emoji: string) =>
 
 function describe({ emoji, by }: Reaction): string {
   const others = by.length > NAMED ? [`${by.length - NAMED} more`] : [];
-  return `${names.format([...by.slice(0, NAMED).map(nameOf), ...others])} reacted with ${emoji}`;
+  return `${formatList([...by.slice(0, NAMED).map(nameOf), ...others])} reacted with ${emoji}`;
 }
 
 export function Reactions({ entry }: { entry: Entry }): ReactNode {

@@ -10,9 +10,9 @@ import { useRoom, useRoomClient, useRoomInfo } from "../../room/context/RoomCont
 import { useAmending } from "../editing/amending";
 
 /** A place in the transcript that is loaded, and that the list has yet to scroll to. */
-export type Goal = { place: number | "latest"; takesFocus: boolean };
+type Goal = { place: number | "latest"; takesFocus: boolean };
 
-export type Arriving = {
+type Arriving = {
   /** The entry that the address names. */
   linked: number | undefined;
   loading: boolean;

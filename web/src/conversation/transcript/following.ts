@@ -10,7 +10,7 @@ const DRIFT_PX = 100;
 const HANDLED_MS = 1_000;
 const HANDLING = ["wheel", "touchmove", "keydown", "focusin", "pointerdown", "pointerup"];
 
-export type Following = {
+type Following = {
   following: boolean;
   follow: () => void;
   /** Call it after scrolling to a row. It follows on only if that is still the end. */

@@ -14,7 +14,7 @@ const STORE_MS = 1_000;
 /** A row counts once this much of it shows. */
 const SHOWN_PX = 12;
 
-export type Reading = {
+type Reading = {
   /** The entry that the "new" line stands before. */
   line?: number;
   /** The first unread entry, if it is above what is on screen. */

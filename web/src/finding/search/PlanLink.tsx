@@ -4,21 +4,8 @@ import { EditorView } from "@codemirror/view";
 import { type ReactNode, useEffect } from "react";
 import { useSearchParams } from "wouter";
 import { EDIT_VIEW, usePlan } from "../../content/plan/pane/context";
+import { whenShown } from "../../content/plan/reading/place";
 import { nearest } from "./hits";
-
-/** Calls `then` with what `selector` names, as soon as it is drawn. */
-function once(selector: string, then: (element: HTMLElement) => void): () => void {
-  const observer = new MutationObserver(look);
-  function look(): void {
-    const element = document.querySelector<HTMLElement>(`[data-testid=plan] ${selector}`);
-    if (!element) return;
-    observer.disconnect();
-    then(element);
-  }
-  observer.observe(document.body, { childList: true, subtree: true });
-  look();
-  return () => observer.disconnect();
-}
 
 export function PlanLink(): ReactNode {
   const { editor, sync, shown, showView } = usePlan();
@@ -40,7 +27,11 @@ export function PlanLink(): ReactNode {
     };
     if (question || decision !== null) {
       showView("decisions");
-      return once(question ? "[data-questions]" : `[data-decision="${Number(decision)}"]`, goTo);
+      const wanted = question ? "[data-questions]" : `[data-decision="${Number(decision)}"]`;
+      return whenShown(
+        () => document.querySelector<HTMLElement>(`[data-testid=plan] ${wanted}`),
+        goTo,
+      );
     }
     if (offset === null) return;
     const [anchor, head] = nearest(editor.state.doc.toString(), match, Math.trunc(+offset) || 0);

@@ -4,7 +4,7 @@ import { nameOf } from "../../base/people/names";
 import type { Author, InboxItem, SearchHit } from "../../protocol/generated";
 import { messagePath } from "../../room/context/link";
 
-export function authorName(author: Author | undefined): string {
+function authorName(author: Author | undefined): string {
   return author?.kind === "member" ? nameOf(author.handle) : "The Planner";
 }
 

@@ -1,12 +1,11 @@
 // Runs a search as it is typed, and gathers its pages.
 
 import { keepPreviousData, useInfiniteQuery } from "@tanstack/react-query";
-import { useEffect, useState } from "react";
 import { api, asRefused, type Refused } from "../../api/client";
 import { cache } from "../../api/query";
+import { useSettled } from "../../base/ui/useSettled";
 import type { SearchPage } from "../../protocol/generated";
 
-const TYPING_PAUSE_MS = 220;
 /** Back shows every page that was loaded at once, and then reads them again. */
 const KEPT_MS = 30 * 60_000;
 
@@ -21,11 +20,7 @@ export type Results = {
 
 /** `query` is the route's query string, or empty for no search. */
 export function useResults(query: string): Results {
-  const [asked, ask] = useState(query);
-  useEffect(() => {
-    const timer = setTimeout(ask, TYPING_PAUSE_MS, query);
-    return () => clearTimeout(timer);
-  }, [query]);
+  const asked = useSettled(query);
   const { data, error, isFetching, fetchNextPage, refetch } = useInfiniteQuery(
     {
       queryKey: ["search", asked],

@@ -27,7 +27,7 @@ export type Payload = {
   headers?: Record<string, { description: string }>;
 };
 
-export type Parameter = {
+type Parameter = {
   name: string;
   in: string;
   required: boolean;
@@ -35,7 +35,7 @@ export type Parameter = {
   schema: Schema;
 };
 
-export type Operation = {
+type Operation = {
   operationId: string;
   summary: string;
   description?: string;

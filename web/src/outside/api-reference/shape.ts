@@ -4,7 +4,7 @@ import { nameOf, type Schema } from "./openapi";
 
 type Schemas = Record<string, Schema>;
 
-export type Shape = Schema & { name?: string };
+type Shape = Schema & { name?: string };
 
 function merge(base: Shape, more: Schema): Shape {
   return {

@@ -10,7 +10,7 @@ export const AGENTS = [
 
 export type Agent = (typeof AGENTS)[number][0];
 
-export type Snippet = { text: string; place: string };
+type Snippet = { text: string; place: string };
 
 export function snippet(agent: Agent, url: string, token: string): Snippet {
   const bearer = `Bearer ${token}`;

@@ -21,7 +21,7 @@ const ENDINGS: Record<Ending, string> = {
 export function ReceiptLine({ receipt }: { receipt: Receipt }): ReactNode {
   const { me } = useRoomClient();
   const { usage, took, payer } = receipt;
-  const tokens = `${usage.estimated ? "~" : ""}${formatCount(usage.input + usage.output)} tokens`;
+  const tokens = `${usage.estimated ? "≈ " : ""}${formatCount(usage.input + usage.output)} tokens`;
   const line = (
     <button type="button" className={styles.line}>
       <span className="visually-hidden">Receipt: </span>

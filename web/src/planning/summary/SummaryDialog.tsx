@@ -10,6 +10,7 @@ import { EmptyState } from "../../base/ui/EmptyState";
 import { formatDateTime, plural } from "../../base/ui/format";
 import { Loaded } from "../../base/ui/Loaded";
 import { ErrorNotice, Notice } from "../../base/ui/Notice";
+import { Sheet } from "../../base/ui/Sheet";
 import { uuid } from "../../client/uuid";
 import type { Summary } from "../../protocol/generated";
 import { useRoom, useRoomInfo, useStanding } from "../../room/context/RoomContext";
@@ -49,10 +50,9 @@ function Written({ summary }: { summary: Summary }): ReactNode {
   const { text, through, leftOut, model, ts } = summary;
   return (
     <>
-      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it is scrolled by keyboard too */}
-      <div className={styles.text} tabIndex={0}>
+      <Sheet label="The summary">
         <Markdown text={text} headingLevel={3} />
-      </div>
+      </Sheet>
       <p className={styles.origin}>
         Written by {model} from {plural(through - leftOut, "message")}, {formatDateTime(ts)}.
       </p>

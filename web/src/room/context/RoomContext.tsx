@@ -70,7 +70,7 @@ export function useRoomInfo(): RoomInfo {
   return info;
 }
 
-export type Standing = { me: Handle; role: Role; canTalk: boolean; canEdit: boolean };
+type Standing = { me: Handle; role: Role; canTalk: boolean; canEdit: boolean };
 
 export function edits(role: Role): boolean {
   return role === "editor" || role === "admin";

@@ -8,7 +8,7 @@ import type { RoomClient } from "../../client/room-client";
 import type { Handle, RoomId } from "../../protocol/generated";
 import { browserClient, keepRunning } from "./browser-client";
 
-export type Undelivered = "waiting" | "refused";
+type Undelivered = "waiting" | "refused";
 
 /** How to stop each room's client, whether the room is open or only sends. */
 const running = new Map<RoomId, () => void>();

@@ -12,7 +12,7 @@ export function messagePath(room: RoomId, pos: number): string {
 }
 
 /** `pos` is unset when the address names no message. */
-export type Linked = { pos: number | undefined };
+type Linked = { pos: number | undefined };
 
 function linked(): Linked {
   const at = new URLSearchParams(location.search).get("at") ?? "";

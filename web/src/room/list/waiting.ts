@@ -1,18 +1,17 @@
 // Says whom a room waits for, and for how long.
 
 import { nameOf } from "../../base/people/names";
-import { DAY, HOUR, MINUTE, nowSeconds, plural } from "../../base/ui/format";
+import { DAY, formatList, HOUR, MINUTE, nowSeconds, plural } from "../../base/ui/format";
 import type { Handle, RoomState } from "../../protocol/generated";
 
 const NAMED = 3;
-const list = new Intl.ListFormat("en-GB");
 
 /** "you, ann and 3 others" */
 export function namePeople(handles: Handle[], me: Handle): string {
   const others = handles.filter((handle) => handle !== me).map(nameOf);
   const all = others.length < handles.length ? ["you", ...others] : others;
-  if (all.length <= NAMED) return list.format(all);
-  return list.format([...all.slice(0, NAMED - 1), plural(all.length - NAMED + 1, "other")]);
+  if (all.length <= NAMED) return formatList(all);
+  return formatList([...all.slice(0, NAMED - 1), plural(all.length - NAMED + 1, "other")]);
 }
 
 /** "2 days" */

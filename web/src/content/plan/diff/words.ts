@@ -46,6 +46,16 @@ export function diffWords(before: string, after: string): Piece[] | undefined {
   return common > 0 && common >= shorter * COMMON_SHARE_MIN ? pieces : undefined;
 }
 
+/** `diffWords`, or else all of the one removed and all of the other added. */
+export function changedPieces(before: string, after: string): Piece[] {
+  return (
+    diffWords(before, after) ?? [
+      { kind: "removed", text: before },
+      { kind: "added", text: after },
+    ]
+  );
+}
+
 /** A line in stretches. The changed ones have the line's own kind. */
 export type MarkedLine = { kind: LineKind; pieces: Piece[] };
 

@@ -8,6 +8,7 @@ import { Toolbar as Radix } from "radix-ui";
 import { memo, type ReactNode, useMemo, useState } from "react";
 import { yUndoManagerKeymap } from "y-codemirror.next";
 import { Button } from "../../../base/ui/Button";
+import { keepFocus } from "../../../base/ui/completion/useCompletion";
 import { IS_APPLE, keyNames, shortcutText } from "../../../base/ui/shortcut";
 import { Tooltip } from "../../../base/ui/Tooltip";
 import { useEditorExtension, usePlan } from "../pane/context";
@@ -58,7 +59,7 @@ const ToolButton = memo(function ToolButton({ tool, active, editor }: ToolButton
           aria-pressed={activeIn ? active : undefined}
           aria-keyshortcuts={key && keyNames(key, IS_APPLE ? "Meta" : "Control").join("+")}
           // The editor keeps the focus, and a phone its keyboard.
-          onMouseDown={(event) => event.preventDefault()}
+          onMouseDown={keepFocus}
           onClick={() => {
             run?.(editor);
             if (!editor.contentDOM.contains(document.activeElement)) editor.focus();

@@ -34,7 +34,7 @@ import { toggleInline, toggleLink } from "./inline";
 import { liftItem, nestItem, tickTasks, toggleLines, toggleQuote } from "./lines";
 import type { LineKind } from "./prefix";
 
-export type Action = {
+type Action = {
   label: string;
   icon: LucideIcon;
   key?: string;

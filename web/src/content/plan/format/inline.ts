@@ -8,9 +8,8 @@ import {
   type StateCommand,
 } from "@codemirror/state";
 import type { SyntaxNode } from "@lezer/common";
+import type { Span } from "../span";
 import { prefixOf } from "./prefix";
-
-type Span = { from: number; to: number };
 
 /** The node called `name` that holds all of `range`. */
 export function enclosing(state: EditorState, range: Span, name: string): SyntaxNode | undefined {

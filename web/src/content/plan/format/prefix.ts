@@ -2,7 +2,7 @@
 
 export type LineKind = "text" | "bullet" | "number" | "task" | `heading${number}`;
 
-export type Prefix = {
+type Prefix = {
   /** The marks of the quotes that the line is in. */
   quote: string;
   indent: string;

@@ -5,14 +5,13 @@ import { type Action, useAction } from "../../../api/action";
 import { api } from "../../../api/client";
 import type { Query } from "../../../api/query";
 import { nameOf, useNames } from "../../../base/people/names";
+import { formatList } from "../../../base/ui/format";
 import type { Handle, Revision, RevisionList, RoomId } from "../../../protocol/generated";
 import { useTopic } from "../../../room/context/topic";
 import { joined, oldest, readDownTo } from "./pages";
 
-const names = new Intl.ListFormat("en");
-
 export function nameAuthors(authors: Handle[]): string {
-  return names.format(authors.map(nameOf)) || "Planner";
+  return formatList(authors.map(nameOf)) || "Planner";
 }
 
 /** What made a revision, where its authors' names do not say. */

@@ -2,9 +2,8 @@
 
 import type { EditorState, Line, Range } from "@codemirror/state";
 import { Decoration, type WidgetType } from "@codemirror/view";
+import type { Span } from "../span";
 import { isRevealed } from "./reveal";
-
-export type Span = { from: number; to: number };
 
 const HIDDEN = Decoration.replace({});
 

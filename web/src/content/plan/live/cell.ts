@@ -2,7 +2,7 @@
 
 import type { SyntaxNode } from "@lezer/common";
 import { shownMarkdown } from "../../../base/markdown/grammar";
-import type { Span } from "./canvas";
+import type { Span } from "../span";
 import { citedNodes } from "./citations";
 import { addressOf, linkTarget } from "./links";
 

@@ -3,6 +3,7 @@
 import type { Extension, StateCommand } from "@codemirror/state";
 import { EditorView, keymap, runScopeHandlers, ViewPlugin } from "@codemirror/view";
 import { yUndoManagerKeymap } from "y-codemirror.next";
+import { isComposing } from "../../../base/ui/keys";
 import { leaveTable, nextCell, nextRow, previousCell, stepRow } from "../table/commands";
 import { CELL_SCOPE, editCells, editedCell } from "../table/editing";
 import type { Place } from "../table/model";
@@ -10,9 +11,6 @@ import { fieldOf, typed } from "../table/typing";
 import { cellElement, markEdited, TABLE_FIGURE } from "./table";
 
 export const CELL_FIELD = ".plan-cell-field textarea";
-
-/** Safari ends a composition before the Enter that confirms it, which then has this key code. */
-const IME_KEY_CODE = 229;
 
 class CellField {
   readonly holder = document.createElement("div");
@@ -135,7 +133,7 @@ class CellField {
   }
 
   private press(event: KeyboardEvent): void {
-    if (event.isComposing || event.keyCode === IME_KEY_CODE) return;
+    if (isComposing(event)) return;
     this.select();
     const { value, selectionStart, selectionEnd, clientHeight } = this.field;
     // In a cell of several lines, the arrows first move through those.

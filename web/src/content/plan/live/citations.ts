@@ -8,7 +8,8 @@ import {
   findCitations,
   splitCitations,
 } from "../../../base/markdown/citation";
-import type { Canvas, Span } from "./canvas";
+import type { Span } from "../span";
+import type { Canvas } from "./canvas";
 
 const CLASS = "plan-citation";
 

@@ -19,9 +19,10 @@ import {
 } from "@codemirror/view";
 import type { SyntaxNode, Tree } from "@lezer/common";
 import { undisguised } from "../../../base/markdown/bidi";
+import type { Span } from "../span";
 import { toCell } from "../table/commands";
 import { editedCell, isDrawn, tableAround } from "../table/editing";
-import { readTable, type Span } from "../table/model";
+import { readTable } from "../table/model";
 import type { Overlay } from "./cell";
 import { cellField } from "./cellField";
 import { DiagramFigure } from "./diagram";

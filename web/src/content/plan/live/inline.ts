@@ -5,7 +5,8 @@ import type { SyntaxNode } from "@lezer/common";
 import { undisguised } from "../../../base/markdown/bidi";
 import { isRemote } from "../../../base/picture/remote";
 import { pictureName, pictureUrl, planRoom } from "../pictures/address";
-import type { Canvas, Span } from "./canvas";
+import type { Span } from "../span";
+import type { Canvas } from "./canvas";
 import { addressOf, linkTarget } from "./links";
 import { PictureWidget, RoomPictureWidget } from "./picture";
 

@@ -2,8 +2,9 @@
 
 import { type EditorView, type Rect, WidgetType } from "@codemirror/view";
 import { addZoom } from "../diagram/zoom";
+import type { Span } from "../span";
 import { toCell } from "../table/commands";
-import { type Cell, placeIn, readTable, type Span, type Table } from "../table/model";
+import { type Cell, placeIn, readTable, type Table } from "../table/model";
 import { drawCell, type Overlay, piecesIn } from "./cell";
 
 export const TABLE_FIGURE = ".plan-table";

@@ -5,6 +5,7 @@ import { EditorView } from "@codemirror/view";
 import { type CSSProperties, type ReactNode, useEffect, useState } from "react";
 import { Loading } from "../../../base/ui/Spinner";
 import { EDIT_VIEW, READING_VIEW, REVIEW_VIEW, usePlan, usePlanText } from "../pane/context";
+import { PAGE } from "../reading/shown";
 import { type Heading, headingsOf } from "./headings";
 import styles from "./Outline.module.css";
 
@@ -15,7 +16,7 @@ const MARGIN_PIXELS = 24;
 const READING_LINE_PIXELS = 80;
 
 function pageBlocks(): HTMLElement[] {
-  return [...document.querySelectorAll<HTMLElement>("[data-plan-page] [data-block]")];
+  return [...document.querySelectorAll<HTMLElement>(`${PAGE} [data-block]`)];
 }
 
 /** The place in the text that has been scrolled to, in the editor or the reading view. */
@@ -27,7 +28,7 @@ function useScrolledOffset(editor: EditorView): number {
       const line = target.getBoundingClientRect().top + READING_LINE_PIXELS;
       if (target === editor.scrollDOM) {
         setOffset(editor.lineBlockAtHeight(line - editor.documentTop).from);
-      } else if (target.querySelector(":scope > [data-plan-page]")) {
+      } else if (target.querySelector(`:scope > ${PAGE}`)) {
         const passed = pageBlocks().findLast((block) => block.getBoundingClientRect().top <= line);
         setOffset(Number(passed?.dataset.from ?? 0));
       }

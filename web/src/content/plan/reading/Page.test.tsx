@@ -9,7 +9,7 @@ import { carried } from "./shown";
 import { withKeys } from "./useBlocks";
 
 function pageOf(markdown: string): HTMLElement {
-  const rendering = { headingLevel: 1, onToggle: undefined };
+  const rendering = { onToggle: undefined };
   const blocks = parse(markdown).map(({ json }) => render(JSON.parse(json), rendering));
   const innerHTML = blocks.map((block) => renderToStaticMarkup(block)).join("");
   return Object.assign(document.createElement("div"), { innerHTML });

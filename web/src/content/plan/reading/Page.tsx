@@ -21,13 +21,11 @@ type PageProps = {
   text: string;
   /** Makes task boxes clickable. `offset` is that of the character between the brackets. */
   onToggleTask?: ((offset: number, checked: boolean) => void) | undefined;
-  /** The HTML level of a `#` heading, for a page that sits below other headings. */
-  headingLevel?: number;
   /** Called after each render in which the page shows `text`, and not an earlier one or none. */
   onLaidOut?: (() => void) | undefined;
 };
 
-export function Page({ text, onToggleTask, headingLevel = 1, onLaidOut }: PageProps): ReactNode {
+export function Page({ text, onToggleTask, onLaidOut }: PageProps): ReactNode {
   const shown = useBlocks(text);
   const page = useRef<HTMLElement>(null);
   const toggle = useRef<Rendering["onToggle"]>(undefined);
@@ -44,7 +42,7 @@ export function Page({ text, onToggleTask, headingLevel = 1, onLaidOut }: PagePr
   // A caller's new closure must not render every block again.
   const stable = useCallback((item: number, on: boolean) => toggle.current?.(item, on), []);
   const onToggle = onToggleTask && stable;
-  const rendering = useMemo(() => ({ headingLevel, onToggle }), [headingLevel, onToggle]);
+  const rendering = useMemo(() => ({ onToggle }), [onToggle]);
   const blocks = useMemo(
     () =>
       shown?.blocks.map(({ key, from, to, json }) => (

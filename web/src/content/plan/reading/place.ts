@@ -1,6 +1,6 @@
 // Finds places on a page, by offset or by name, and brings them into sight.
 
-import type { Span } from "./parse/tree";
+import type { Span } from "../span";
 
 export function spanAt(element: HTMLElement): Span {
   return { from: Number(element.dataset.from), to: Number(element.dataset.to) };
@@ -77,8 +77,11 @@ export function heightOfOffset(page: Element, offset: number): number | undefine
   return top + height * share(offset - from, to - from);
 }
 
-/** Calls `then` once the page that `find` gives shows its text, and has drawn its diagrams. */
-export function whenShown(find: () => Element | null, then: (page: Element) => void): () => void {
+/** Calls `then` once what `find` gives is there, shows its text, and has drawn its diagrams. */
+export function whenShown<T extends Element>(
+  find: () => T | null,
+  then: (found: T) => void,
+): () => void {
   const busy = "[aria-busy=true]";
   const observer = new MutationObserver(look);
   function look(): void {

@@ -14,7 +14,6 @@ import { type Child, type Part, textOf } from "./parse/tree";
 import styles from "./parts.module.css";
 
 export type Rendering = {
-  headingLevel: number;
   /** `item` is the offset of the box's list item. */
   onToggle: ((item: number, checked: boolean) => void) | undefined;
   inLink?: boolean;
@@ -47,10 +46,7 @@ export function render(part: Child, rendering: Rendering, outer: object = {}): R
     createElement(name, { ...more, ...own }, ...children);
 
   const level = Number(/^h(\d)$/.exec(tag)?.[1]);
-  if (level) {
-    const name = `h${Math.min(6, level + rendering.headingLevel - 1)}`;
-    return element(name, { "data-level": level, "data-slug": text("slug") });
-  }
+  if (level) return element(tag, { "data-level": level, "data-slug": text("slug") });
   switch (tag) {
     case "words":
       return <span {...own}>{withCitations(textOf(part), !rendering.inLink)}</span>;

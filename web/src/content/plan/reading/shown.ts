@@ -1,6 +1,6 @@
 // A page follows the plan a moment late. This carries a place between its text and a newer one.
 
-import type { Span } from "./parse/tree";
+import type { Span } from "../span";
 
 export const PAGE = "[data-plan-page]";
 

@@ -6,7 +6,7 @@ import type { Block } from "./parse/tree";
 
 type Keyed = Block & { key: number; source: string };
 
-export type Shown = { text: string; blocks: Keyed[]; failure?: Exclude<Parsed, Block[]> };
+type Shown = { text: string; blocks: Keyed[]; failure?: Exclude<Parsed, Block[]> };
 
 /** The pause before a worker that did not load is asked for again. */
 const RETRY_MS = 3_000;

@@ -47,7 +47,7 @@ export type SyncState = {
 
 const OPENING: SyncState = { link: "connecting", loaded: false, saved: true, keptLocally: false };
 
-export type ConnectionOptions = {
+type ConnectionOptions = {
   /** The socket's address without the room's id. */
   url: string;
   room: RoomId;

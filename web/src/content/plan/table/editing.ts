@@ -5,7 +5,8 @@
 import { syntaxTree } from "@codemirror/language";
 import { type EditorState, StateEffect, StateField } from "@codemirror/state";
 import type { SyntaxNode } from "@lezer/common";
-import { type Place, placeIn, readTable, type Span } from "./model";
+import type { Span } from "../span";
+import { type Place, placeIn, readTable } from "./model";
 
 /** A figure is drawn whole, while source is drawn only where it is on screen. */
 const TABLE_CHARS = 50_000;

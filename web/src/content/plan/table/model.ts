@@ -1,6 +1,6 @@
 // Reads a Markdown table as rows and cells, each with its place in the text.
 
-export type Span = { from: number; to: number };
+import type { Span } from "../span";
 
 /** All between two bars, and in `words` that without the spaces at its ends. */
 export type Cell = Span & { words: Span };

@@ -2,7 +2,8 @@
 
 import type { EditorState, TransactionSpec } from "@codemirror/state";
 import { undisguised } from "../../../base/markdown/bidi";
-import { escapeForCell, type Place, type Span } from "./model";
+import type { Span } from "../span";
+import { escapeForCell, type Place } from "./model";
 
 const LOW_SURROGATE = /[\udc00-\udfff]/;
 

@@ -6,7 +6,7 @@
 /** The server stores the whole text each time, so wait for a pause in the editing. */
 const PAUSE_MILLISECONDS = 4_000;
 
-export type Surroundings = {
+type Surroundings = {
   text: () => string;
   /** Highlights what differs from `seen`, and says whether anything does. */
   compare: (seen: string) => boolean;

@@ -1,7 +1,7 @@
 // Finds what changed between the plan that a member last saw and the plan now.
 
 import { diffLines } from "diff";
-import { diffWords, type Piece } from "../diff/words";
+import { changedPieces } from "../diff/words";
 
 /** Text at `from`..`to` of the new plan, or the place of `removed` text. */
 export type Mark = { from: number; to: number; removed?: string };
@@ -13,12 +13,8 @@ export type Change = { from: number; marks: Mark[] };
 const CHANGED_LINES_MAX = 2_000;
 
 function marksOf(before: string, after: string, start: number): Mark[] {
-  const pieces: Piece[] = diffWords(before, after) ?? [
-    { kind: "removed", text: before },
-    { kind: "added", text: after },
-  ];
   let position = start;
-  return pieces.flatMap(({ kind, text }) => {
+  return changedPieces(before, after).flatMap(({ kind, text }) => {
     const from = position;
     if (kind !== "removed") position += text.length;
     if (kind === "same" || !text.trim()) return [];

@@ -11,10 +11,11 @@ import { toHast } from "mdast-util-to-hast";
 import { gfm } from "micromark-extension-gfm";
 import { VFile } from "vfile";
 import { undisguised } from "../../../../base/markdown/bidi";
+import type { Span } from "../../span";
 import { INLINE, SCHEMA, TABLE_FRAME } from "./allowed";
 import { htmlSorter } from "./html";
 import { prepare } from "./prepare";
-import { type Block, type Child, type Part, type Span, textOf } from "./tree";
+import { type Block, type Child, type Part, textOf } from "./tree";
 
 /** Elements inside each other. */
 const DEPTH_MAX = 100;

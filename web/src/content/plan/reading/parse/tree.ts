@@ -1,6 +1,6 @@
 // What the parser hands to the page: plain data, with each part's place in the Markdown.
 
-export type Span = { from: number; to: number };
+import type { Span } from "../../span";
 
 export type Part = Partial<Span> & {
   /** An allowed HTML element, or one of ours: `words`, `fold`, `fence`. */
