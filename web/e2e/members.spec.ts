@@ -102,13 +102,13 @@ test("an admin renames, archives, restores and deletes a room", async ({ member 
 
 test("over plain HTTP on a LAN, one can sign in, make a room and copy an invite", async ({
   page,
-  member,
+  account,
   server,
 }) => {
   const lan = `http://${LAN_HOST}:${server.port}`;
   await page.goto(lan);
   expect(await page.evaluate(() => isSecureContext)).toBe(false);
-  await submitAccount(page, "Sign in", (await member("alice")).handle);
+  await submitAccount(page, "Sign in", (await account("alice")).handle);
   await button(page, "New room").first().click();
   await page.getByLabel("Title").fill("On the office network");
   await button(page, "Create room").click();

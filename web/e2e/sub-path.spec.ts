@@ -27,10 +27,10 @@ const test = base.extend<{ publicUrl: string }>({
 test("under a sub-path, scripts, routes and the API all stay below it", async ({
   page,
   server,
-  member,
+  account,
   publicUrl,
 }) => {
-  await member("alice");
+  await account("alice");
   await server.stop();
   await server.start({ PLANROOM_PUBLIC_URL: publicUrl });
 
