@@ -97,24 +97,18 @@ pub(super) async fn revoke_invites(
 }
 
 /// Disables the webhooks that a former admin was the last to add, change or enable, or every room's
-/// news would still reach them. Only the audit log says who that was: its detail ends in `(ID)`.
+/// news would still reach them.
 pub(super) async fn disable_webhooks(
     transaction: &mut PgConnection,
     actor: Option<&Handle>,
     former: &Handle,
 ) -> Result<()> {
     let query = sqlx::query_scalar(
-        "WITH latest AS (
-            SELECT DISTINCT ON (hook.id) hook.id, actor, detail
-            FROM webhooks AS hook JOIN audit_events AS audit ON detail LIKE '%(' || hook.id || ')'
-            WHERE action IN ('webhook.created', 'webhook.changed', 'webhook.enabled')
-            ORDER BY hook.id, audit.id DESC)
-         UPDATE webhooks SET enabled = false FROM latest
-         WHERE webhooks.id = latest.id AND actor = $1 AND enabled RETURNING detail",
+        "UPDATE webhooks SET enabled = false WHERE admin = $1 AND enabled RETURNING id",
     );
     let disabled: Vec<String> = query.bind(former).fetch_all(&mut *transaction).await?;
-    for webhook in disabled {
-        let detail = format!("{webhook}, since @{former} no longer acts as an admin");
+    for id in disabled {
+        let detail = format!("{id}, since @{former} no longer acts as an admin");
         Action::WebhookDisabled.record(transaction, actor, None, &detail).await?;
     }
     Ok(())

@@ -94,17 +94,14 @@ pub async fn test(accounts: &Accounts, room: &RoomId, by: &Handle) -> Result<()>
     problem.map_or(Ok(()), |problem| Err(Refusal::new(Code::Upstream, problem).into()))
 }
 
-/// Only the audit log says who connected a channel.
 async fn target(connection: &mut PgConnection, room: &RoomId) -> Result<Option<Target>> {
     let query = sqlx::query_as(
         "SELECT title, format, secret, posted, failures,
             NOT deleted AND origin IN (SELECT origin FROM channel_hosts) AS allowed,
             NOT EXISTS (
                 SELECT FROM members JOIN users USING (handle)
-                WHERE members.room_id = $1 AND NOT disabled AND handle = (
-                    SELECT actor FROM audit_events AS audit
-                    WHERE audit.room_id = $1 AND action = 'channel.connected'
-                    ORDER BY audit.id DESC LIMIT 1)) AS maker_left
+                WHERE members.room_id = $1 AND handle = connected_by AND NOT disabled
+            ) AS maker_left
          FROM channels JOIN rooms ON id = room_id WHERE room_id = $1",
     );
     Ok(query.bind(room).fetch_optional(connection).await?)

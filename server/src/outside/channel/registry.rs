@@ -50,13 +50,14 @@ pub async fn connect(
     }
     let latest = event::latest(transaction, room).await?;
     let query = sqlx::query(
-        "INSERT INTO channels (room_id, format, origin, secret, posted) VALUES ($1, $2, $3, $4, $5)
+        "INSERT INTO channels (room_id, format, origin, secret, posted, connected_by)
+         VALUES ($1, $2, $3, $4, $5, $6)
          ON CONFLICT (room_id) DO UPDATE SET format = $2, origin = $3, secret = $4, posted = $5,
-            not_before = 0, failures = 0, problem = NULL",
+            connected_by = $6, not_before = 0, failures = 0, problem = NULL",
     );
     let sealed = vault.seal(&Secret::new(url.as_str()), &place(room))?;
     let query = query.bind(room).bind(new.format).bind(&origin).bind(sealed).bind(latest);
-    query.execute(&mut *transaction).await?;
+    query.bind(by).execute(&mut *transaction).await?;
     Action::ChannelConnected.record(transaction, Some(by), Some(room), &origin).await
 }
 

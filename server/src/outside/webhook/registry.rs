@@ -42,14 +42,15 @@ pub async fn create(
     // Makes the count exact. It does not keep out the events, which only lock rows.
     sqlx::query("LOCK webhooks IN SHARE ROW EXCLUSIVE MODE").execute(&mut *transaction).await?;
     let insert = sqlx::query(
-        "INSERT INTO webhooks (id, url, events, secret)
-         SELECT $1, $2, $3, $4 WHERE (SELECT count(*) FROM webhooks) < $5",
+        "INSERT INTO webhooks (id, url, events, secret, admin)
+         SELECT $1, $2, $3, $4, $6 WHERE (SELECT count(*) FROM webhooks) < $5",
     )
     .bind(&id)
     .bind(&url)
     .bind(Json(events))
     .bind(vault.seal(&secret, &place(&id))?)
-    .bind(limits::WEBHOOKS);
+    .bind(limits::WEBHOOKS)
+    .bind(by);
     if insert.execute(&mut *transaction).await?.rows_affected() == 0 {
         let message = format!("A server has at most {} webhooks.", limits::WEBHOOKS);
         return Err(Refusal::conflict(message).into());
@@ -68,10 +69,11 @@ pub async fn change(
     let events = change.events.as_deref().map(parse_events).transpose()?;
     let update = sqlx::query_scalar(
         "UPDATE webhooks
-         SET url = coalesce($2, url), events = coalesce($3, events), enabled = coalesce($4, enabled)
+         SET url = coalesce($2, url), events = coalesce($3, events), enabled = coalesce($4, enabled),
+            admin = CASE WHEN $2 IS NOT NULL OR $3 IS NOT NULL OR $4 THEN $5 ELSE admin END
          WHERE id = $1 RETURNING url",
     );
-    let update = update.bind(id).bind(url).bind(events.map(Json)).bind(change.enabled);
+    let update = update.bind(id).bind(url).bind(events.map(Json)).bind(change.enabled).bind(by);
     let url: String = update.fetch_optional(&mut *transaction).await?.ok_or_else(missing)?;
     if change.url.is_some() || change.events.is_some() {
         record(transaction, by, Action::WebhookChanged, id, &url).await?;
@@ -98,7 +100,6 @@ pub(super) fn missing() -> Refusal {
 }
 
 /// The audit log gets only the address's origin: for some receivers the path is a password.
-/// `accounts::account::admin` finds a webhook's events by the id at the detail's end.
 pub(super) async fn record(
     transaction: &mut PgConnection,
     by: Option<&Handle>,
