@@ -9,8 +9,8 @@ import type { Payer } from "../../protocol/generated";
 import { payerName } from "../../room/context/payer";
 import { useRoomProvider } from "../../room/context/provider";
 import { useRoom, useRoomClient, useRoomInfo } from "../../room/context/RoomContext";
+import styles from "./chip.module.css";
 import { sharedLeft, useFreshFunding } from "./funding";
-import styles from "./lending.module.css";
 
 const LoanPanel = deferred(() => import("./LoanPanel"));
 

@@ -5,8 +5,8 @@ import { type ReactNode, useState } from "react";
 import { deferred } from "../../base/ui/Deferred";
 import { plural } from "../../base/ui/format";
 import { useRoom } from "../../room/context/RoomContext";
+import styles from "./QuestionTray.module.css";
 import { useQuestions } from "./queries";
-import styles from "./questions.module.css";
 
 const Questions = deferred(() => import("./Questions"));
 

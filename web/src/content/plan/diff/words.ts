@@ -3,7 +3,7 @@
 import { diffArrays } from "diff";
 import type { DiffLine, LineKind } from "../../../protocol/generated";
 
-export type Piece = { kind: LineKind; text: string };
+type Piece = { kind: LineKind; text: string };
 
 /** Scripts without spaces go by character, and an emoji stays whole with its modifiers. */
 const TOKEN =
@@ -18,7 +18,7 @@ function weight(text: string): number {
 }
 
 /** In each change the removed piece comes first. Nothing, if the two have too little in common. */
-export function diffWords(before: string, after: string): Piece[] | undefined {
+function diffWords(before: string, after: string): Piece[] | undefined {
   const changes = diffArrays(before.match(TOKEN) ?? [], after.match(TOKEN) ?? [], {
     maxEditLength: CHANGED_TOKENS_MAX,
   });
