@@ -31,7 +31,7 @@ test("a task is assigned, claimed and finished on a phone", async ({ account, me
   await expectPresentable(page, "task");
   await dialog.getByRole("button", { name: "Claim" }).click();
   await expect(group("Claimed")).toContainText(`Claimed by ${bob.handle}`);
-  await expect(group("Blocked")).toContainText("Waits for 1");
+  await expect(group("Blocked")).toContainText("Waits for task 1");
 
   await alice.api.call("POST", `${room.path}/claims`, { requestId: randomUUID(), agent: "Codex" });
   await writePlan(alice, room, PLAN.replace("Add the limits table\n", "Create a limits table\n"));

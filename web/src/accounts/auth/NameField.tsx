@@ -7,7 +7,7 @@ type NameFieldProps = { value: string; onChange: (name: string) => void };
 
 export function NameField(props: NameFieldProps): ReactNode {
   return (
-    <Field label="Display name" optional hint="In any script. It is shown beside the handle.">
+    <Field label="Display name" optional hint="It is shown beside the handle.">
       <Input dir="auto" autoComplete="name" {...props} />
     </Field>
   );

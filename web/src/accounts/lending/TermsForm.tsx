@@ -99,18 +99,18 @@ export function TermsForm({ isLent, terms, lacking, replaces, onDone }: TermsFor
             options={ASKERS}
             onChange={(who) => setSpenders(who === "chosen" ? [] : undefined)}
           />
-          {spenders && others.length > 0 && (
-            <Checklist
-              legend="Editors who may ask"
-              options={others.map((handle) => ({
-                value: handle,
-                label: <Person handle={handle} />,
-              }))}
-              ticked={spenders}
-              onChange={setSpenders}
-            />
-          )}
         </Field>
+        {spenders && others.length > 0 && (
+          <Checklist
+            legend="Editors who may ask"
+            options={others.map((handle) => ({
+              value: handle,
+              label: <Person handle={handle} />,
+            }))}
+            ticked={spenders}
+            onChange={setSpenders}
+          />
+        )}
         <Switch
           label="Let room admins choose the model"
           checked={allowance !== undefined}

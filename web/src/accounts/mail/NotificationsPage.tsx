@@ -33,7 +33,10 @@ export function NotificationsPage(): ReactNode {
   const { mail } = useSession().instance;
   const query = useGet("/me/mail");
   return (
-    <Page title="Notifications" description="Planroom mails you what stays unseen in your inbox.">
+    <Page
+      title="Notifications"
+      description={mail && "Planroom mails you what stays unseen in your inbox."}
+    >
       {!mail && (
         <Notice>
           This server sends no email. Its operator can turn that on with{" "}

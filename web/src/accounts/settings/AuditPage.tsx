@@ -61,8 +61,7 @@ function EventList({ events }: { events: AuditEvent[] }): ReactNode {
           lead={actor ? <Avatar handle={actor} /> : <Server size={16} />}
           title={
             <>
-              {actor ? <Person handle={actor} /> : "The server"}{" "}
-              <Badge>{action.replace(/[._]/g, " ")}</Badge>
+              {actor ? <Person handle={actor} /> : "The server"} <Badge>{inWords(action)}</Badge>
             </>
           }
           detail={
@@ -76,4 +75,13 @@ function EventList({ events }: { events: AuditEvent[] }): ReactNode {
       ))}
     </List>
   );
+}
+
+/** An action's stored name, with the screens' words in place of the code's. */
+function inWords(action: string): string {
+  return action
+    .replace(/[._]/g, " ")
+    .replace("loan started", "model key lent")
+    .replace(/^(loan|credential)/, "model key")
+    .replace(/^user/, "account");
 }

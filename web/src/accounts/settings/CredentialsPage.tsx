@@ -30,7 +30,7 @@ export function CredentialsPage(): ReactNode {
   return (
     <Page
       title="Model keys"
-      description="Lend your own key to a room, and take it back at any instant. No member ever sees it."
+      description="Lend your own key to a room, and take it back at any time. No member ever sees it."
     >
       <Loaded query={query}>
         {({ credentials }) => {

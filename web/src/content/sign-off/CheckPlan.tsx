@@ -43,7 +43,7 @@ export function CheckPlan({ onShow }: { onShow: () => void }): ReactNode {
         {check ? (
           <Outcome {...check} />
         ) : (
-          "Before you ask for sign-off, have the plan checked for gaps, contradictions and concerns that it dropped."
+          "Have the plan checked for gaps, contradictions and concerns that it dropped."
         )}
         <div className={styles.actions}>
           {canEdit && (

@@ -12,7 +12,10 @@ import styles from "./tasks.module.css";
 
 export function TaskCard({ task, onOpen }: { task: Task; onOpen: () => void }): ReactNode {
   const { number, text, owner, waitsFor, missing, note } = task;
-  const waits = [...waitsFor.map(String), ...missing.map((name) => `“${name}”`)];
+  const waits = [
+    ...waitsFor.map((other) => `task ${other}`),
+    ...missing.map((name) => `“${name}”`),
+  ];
   return (
     <li className={styles.card}>
       <span className={styles.number}>{number}</span>

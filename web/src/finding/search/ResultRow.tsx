@@ -6,6 +6,7 @@ import { Link } from "wouter";
 import { Row } from "../../base/ui/List";
 import { Time } from "../../base/ui/Time";
 import type { SnippetPiece } from "../../protocol/generated";
+import { withoutMarks } from "./hits";
 import styles from "./search.module.css";
 
 type ResultRowProps = {
@@ -29,7 +30,7 @@ export function ResultRow(props: ResultRowProps): ReactNode {
   );
   const snippet = source.snippet.length > 0 && (
     <p className={styles.snippet} dir="auto">
-      {source.snippet.map(({ text, matched }, index) =>
+      {withoutMarks(source.snippet).map(({ text, matched }, index) =>
         // biome-ignore lint/suspicious/noArrayIndexKey: the pieces have no other identity
         matched ? <mark key={index}>{text}</mark> : text,
       )}

@@ -1,7 +1,7 @@
 // Puts a hit of a search into words, and says where it leads.
 
 import { nameOf } from "../../base/people/names";
-import type { Author, InboxItem, SearchHit } from "../../protocol/generated";
+import type { Author, InboxItem, SearchHit, SnippetPiece } from "../../protocol/generated";
 import { messagePath } from "../../room/context/link";
 
 function authorName(author: Author | undefined): string {
@@ -47,6 +47,14 @@ export function linkTo({ kind, room, place, snippet, retired, decision }: Search
   if (kind !== "plan") return `/rooms/${room}`;
   const match = snippet.find(({ matched }) => matched)?.text ?? "";
   return `/rooms/${room}?${new URLSearchParams({ plan: String(place), match })}`;
+}
+
+/** Leaves out Markdown's marks. A snippet is one line, so a heading's may stand anywhere in it. */
+export function withoutMarks(snippet: SnippetPiece[]): SnippetPiece[] {
+  return snippet.map(({ text, ...piece }, index) => {
+    const bare = text.replace(/\*\*|~~|`|(?<=\s)#{1,6} /g, "");
+    return { ...piece, text: index === 0 ? bare.replace(/^#{1,6} /, "") : bare };
+  });
 }
 
 /** Where `match` is now. The plan may have been edited since it was found at `offset`. */
