@@ -8,17 +8,13 @@ import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import type { CreatedToken, EntryPage } from "../src/protocol/generated";
-import { createRoom, expect, say, test } from "./fixtures";
+import { test as base, createRoom, expect, say } from "./fixtures";
 
 const WEB = join(import.meta.dirname, "..");
 const run = promisify(execFile);
 
-test.use({ isolation: "own" });
-
-let project: string;
-
-test.beforeAll(async () => {
-  project = await mkdtemp(join(tmpdir(), "planroom-consumer-"));
+/** Installs the package in `project`, with the README's example and a program of ours. */
+async function install(project: string): Promise<void> {
   const inProject = { cwd: project };
   await writeFile(join(project, "package.json"), '{ "type": "module" }');
   const packed = await run("npm", ["pack", "--silent", join(WEB, "src/client")], inProject);
@@ -33,14 +29,24 @@ test.beforeAll(async () => {
 
   const readme = await readFile(join(project, "node_modules/planroom-client/README.md"), "utf8");
   await writeFile(join(project, "example.js"), readme.match(/```js\n([^`]+)/)?.[1] ?? "");
-});
+}
 
-test.afterAll(() => rm(project, { recursive: true, force: true }));
+const test = base.extend<{ project: string }>({
+  isolation: "own",
+  // biome-ignore lint/correctness/noEmptyPattern: Playwright reads the needs from this pattern.
+  project: async ({}, use) => {
+    const project = await mkdtemp(join(tmpdir(), "planroom-consumer-"));
+    await install(project);
+    await use(project);
+    await rm(project, { recursive: true, force: true });
+  },
+});
 
 test("a Node program sends, streams an answer, and resumes after a restart", async ({
   server,
   account,
   model,
+  project,
 }) => {
   const alice = await account("alice");
   const room = await createRoom(alice);
