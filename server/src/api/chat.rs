@@ -2,8 +2,7 @@
 
 use planroom_base::error::Result;
 use planroom_protocol::{
-    Abort, Code, EntryPage, Message, Pos, ReferenceList, Refusal, Reply, RequestId, Retried, Role,
-    limits,
+    Abort, Code, EntryPage, Message, Pos, ReferenceList, Reply, RequestId, Retried, Role, limits,
 };
 use planroom_rooms::{
     gate,
@@ -29,7 +28,10 @@ pub fn routes() -> Vec<Route> {
             .note("With the sources that the caller can open."),
         Route::post("/rooms/{id}/entries/{pos}/retry", retry)
             .about("retryTurn", Editor, "Ask again after an unfinished turn")
-            .note("`pos` is the notice of a failed, interrupted or fenced turn. Safe to repeat.")
+            .note(
+                "`pos` is the notice of a turn that failed, was interrupted or lost its key. Safe \
+                 to repeat.",
+            )
             .refuses(Code::Conflict, "The entry is no such notice."),
         Route::post("/rooms/{id}/messages", send)
             .about("sendMessage", Participant, "Write to the room or, as an editor, the Planner")
@@ -56,12 +58,7 @@ struct PageQuery {
 }
 
 async fn entries(call: InRoom, Query(query): Query<PageQuery>) -> Result<Json<EntryPage>> {
-    let span = match (query.before, query.after) {
-        (None, None) => Span::Latest,
-        (Some(pos), None) => Span::Before(pos),
-        (None, Some(pos)) => Span::After(pos),
-        _ => return Err(Refusal::invalid("Give `before` or `after`, not both.").into()),
-    };
+    let span = Span::asked(query.before, query.after)?;
     let entries = query.limit.unwrap_or(limits::PAGE_ENTRIES).clamp(1, limits::PAGE_ENTRIES_MAX);
     let page = call.app.database.snapshot(async |snapshot| {
         gate::access(snapshot, &call.room).await?.require(call.by()?, Role::Viewer)?;

@@ -3,7 +3,7 @@
 import { diffArrays } from "diff";
 import type { DiffLine, LineKind } from "../../../protocol/generated";
 
-export type Piece = { kind: LineKind; text: string };
+type Piece = { kind: LineKind; text: string };
 
 /** Scripts without spaces go by character, and an emoji stays whole with its modifiers. */
 const TOKEN =
@@ -18,7 +18,7 @@ function weight(text: string): number {
 }
 
 /** In each change the removed piece comes first. Nothing, if the two have too little in common. */
-export function diffWords(before: string, after: string): Piece[] | undefined {
+function diffWords(before: string, after: string): Piece[] | undefined {
   const changes = diffArrays(before.match(TOKEN) ?? [], after.match(TOKEN) ?? [], {
     maxEditLength: CHANGED_TOKENS_MAX,
   });
@@ -44,6 +44,16 @@ export function diffWords(before: string, after: string): Piece[] | undefined {
   endChange();
   const shorter = Math.min(weight(before), weight(after));
   return common > 0 && common >= shorter * COMMON_SHARE_MIN ? pieces : undefined;
+}
+
+/** `diffWords`, or else all of the one removed and all of the other added. */
+export function changedPieces(before: string, after: string): Piece[] {
+  return (
+    diffWords(before, after) ?? [
+      { kind: "removed", text: before },
+      { kind: "added", text: after },
+    ]
+  );
 }
 
 /** A line in stretches. The changed ones have the line's own kind. */
