@@ -1,1 +1,0 @@
-import{Aa as e,D as t,Dn as n,Mr as r,Yr as i}from"./index-CsoMIZV7.js";var a=e();function o(e){let{action:o,submitLabel:s,variant:c=`primary`,disabled:l,cancel:u,children:d}=e;return a.jsxs(t,{onSubmit:()=>l||o.run(),children:[d,a.jsx(n,{error:o.error}),a.jsxs(r,{children:[u,a.jsx(i,{type:`submit`,variant:c,disabled:l,busy:o.pending,children:s})]})]})}export{o as t};

@@ -1,1 +1,0 @@
-import{Aa as e,E as t,k as n}from"./index-CsoMIZV7.js";var r=e();function i(e){return r.jsx(t,{label:`Display name`,optional:!0,hint:`In any script. It is shown beside the handle.`,children:r.jsx(n,{dir:`auto`,autoComplete:`name`,...e})})}export{i as t};

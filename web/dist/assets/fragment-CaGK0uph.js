@@ -1,1 +1,0 @@
-import{Ha as e}from"./index-CsoMIZV7.js";function t(){return e(()=>location.hash.slice(1))}export{t};

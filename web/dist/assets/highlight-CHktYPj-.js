@@ -1,2 +1,0 @@
-import{Aa as e,Xt as t,qt as n}from"./index-CsoMIZV7.js";import{n as r,t as i}from"./languages-DwxcVCQo.js";var a=e(),o=t(i);async function s(e,t){let i=await r(t)?.load();if(i===void 0)return;let s=[];return n(e,i.language.parser.parse(e),o,(e,t)=>{let n=a.jsx(`span`,{className:t,children:e},s.length);s.push(t?n:e)},()=>s.push(`
-`)),s}export{s as highlight};

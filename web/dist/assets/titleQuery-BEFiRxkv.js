@@ -1,0 +1,1 @@
+function e(e){return/[\p{L}\p{N}]/u.test(e)?e.trim():void 0}export{e as t};
