@@ -23,10 +23,13 @@ pub mod openai {
 
 #[path = "../../server/src/content/plan"]
 pub mod plan {
+    mod clipping;
     pub mod document;
     pub mod encoding;
     pub mod splice;
     pub mod undo;
+
+    pub use clipping::clip;
 
     pub mod socket {
         pub mod awareness;

@@ -7,6 +7,7 @@ use axum::body::Bytes;
 use futures_util::future::try_join_all;
 use reqwest::{Body, Method, Response};
 use serde_json::Value;
+use sqlx::{Executor, PgConnection};
 use uuid::Uuid;
 
 use super::{bystander::Bystander, count};
@@ -57,8 +58,21 @@ pub async fn run(rig: &Rig) -> Result<Outcome> {
         format!("{} MiB before, {} after", number(before), number(after)),
         after <= before + KEPT_MEBIBYTES,
     );
+    let mut postgres = rig.postgres.connect(server.database).await?;
+    let (copied, felt) = bystander.beside(copy_files(&mut postgres, sizes[0])).await?;
+    copied?;
+    outcome.lines.push(felt.line(&format!("Postgres alone stores {}, in turn", sizes[0])));
     outcome.notes.push("Delays are those of sends in another room.".into());
     Ok(outcome)
+}
+
+/// The least that storing files can cost others: no byte passes through Planroom or a socket.
+async fn copy_files(postgres: &mut PgConnection, files: usize) -> Result<()> {
+    postgres.execute("CREATE TABLE copies (bytes bytea)").await?;
+    for _ in 0..files {
+        postgres.execute("INSERT INTO copies SELECT bytes || '' FROM files LIMIT 1").await?;
+    }
+    Ok(())
 }
 
 /// Random, so that Postgres cannot compress it away.

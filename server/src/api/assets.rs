@@ -12,7 +12,7 @@ use axum::{
 };
 use bytes::Bytes;
 use flate2::{Compression, write::GzEncoder};
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::Refusal;
 use rust_embed::Embed;
 use tokio::sync::Mutex;
@@ -94,12 +94,12 @@ async fn gzipped(path: &str, file: Cow<'static, [u8]>) -> Result<Bytes> {
     if let Some(known) = GZIPPED.lock().await.get(path) {
         return Ok(known.clone());
     }
-    let work = tokio::task::spawn_blocking(move || {
+    let work = aside(move || {
         let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
         encoder.write_all(&file)?;
         encoder.finish()
     });
-    let bytes = Bytes::from(work.await.context("compressing a file")?.context("gzip")?);
+    let bytes = Bytes::from(work.await?.context("gzip")?);
     GZIPPED.lock().await.insert(path.to_owned(), bytes.clone());
     Ok(bytes)
 }

@@ -11,7 +11,10 @@ use axum::{
 use bytes::Bytes;
 use planroom_base::error::{Error, Result};
 use planroom_protocol::{Handle, Refusal, json, limits};
-use serde::{Serialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{self, DeserializeOwned},
+};
 
 use super::body;
 use crate::app::App;
@@ -77,22 +80,25 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Exact<T> {
     type Rejection = Error;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let text = utf8_body(request).await?;
-        let mut fields: serde_json::Value = parse(&text)?;
-        json::make_integers(&mut fields);
+        parse(&utf8_body(request).await?).map_err(Error::from)
+    }
+}
+
+impl<'de, T: Deserialize<'de>> Deserialize<'de> for Exact<T> {
+    fn deserialize<D: Deserializer<'de>>(body: D) -> Result<Self, D::Error> {
         let mut unknown = None;
-        // Any other fault is left to `parse`, which words it.
-        let _: serde_json::Result<T> = serde_ignored::deserialize(fields, |path| {
-            // An optional field adds a `?` to the path.
-            unknown.get_or_insert_with(|| path.to_string().replace(".?", ""));
-        });
+        let value = serde_ignored::deserialize(body, first_into(&mut unknown));
+        // A misspelt field is named before the lack of the right one.
         match unknown {
-            Some(field) => {
-                Err(invalid("body", &format!("this route has no field `{field}`")).into())
-            }
-            None => Ok(Self(parse(&text)?)),
+            Some(field) => Err(de::Error::custom(format!("this route has no field `{field}`"))),
+            None => value.map(Self),
         }
     }
+}
+
+fn first_into(unknown: &mut Option<String>) -> impl FnMut(serde_ignored::Path<'_>) {
+    // An optional field adds a `?` to the path.
+    |path| _ = unknown.get_or_insert_with(|| path.to_string().replace(".?", ""))
 }
 
 fn parse<T: DeserializeOwned>(text: &str) -> Result<T, Refusal> {

@@ -11,7 +11,7 @@ use axum::{
 use futures_util::StreamExt;
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task};
 use planroom_protocol::Refusal;
 use planroom_rooms::outbox::{Batch, Outbox, Pace};
 use tokio::{
@@ -68,7 +68,7 @@ impl Upgrade {
             .read_buffer_size(READ_BUFFER_BYTES)
             .max_message_size(Some(message_bytes))
             .max_frame_size(Some(message_bytes));
-        tokio::spawn(async move {
+        task::spawn(async move {
             let Ok(connection) = upgraded.await else { return };
             let Ok(connection) = connection.downcast::<TokioIo<Stream>>() else {
                 return tracing::error!("a WebSocket came over something else than plain TCP");

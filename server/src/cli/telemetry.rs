@@ -7,6 +7,7 @@ use std::{
 };
 
 use metrics_exporter_prometheus::{PrometheusBuilder, PrometheusHandle};
+use planroom_base::task;
 use planroom_rooms::measure::{self, ACTIVITY};
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::{EnvFilter, filter::Targets, fmt, prelude::*};
@@ -69,7 +70,7 @@ pub fn start_metrics() -> anyhow::Result<PrometheusHandle> {
     metrics::gauge!("process_start_time_seconds").set(planroom_base::clock::now() as f64);
     // Samples pile up until they are folded in, also when nobody scrapes them.
     let upkeep = handle.clone();
-    tokio::spawn(async move {
+    task::spawn(async move {
         loop {
             tokio::time::sleep(UPKEEP_INTERVAL).await;
             upkeep.run_upkeep();

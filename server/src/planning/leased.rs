@@ -7,7 +7,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use planroom_base::retry::passes;
+use planroom_base::{retry::passes, task};
 use planroom_protocol::{Refusal, Usage};
 use planroom_rules::LEASE;
 use tokio::{
@@ -47,8 +47,7 @@ pub async fn run<L: Lease>(
     out_of_time: impl Future<Output = ()>,
     work: impl Future<Output = Result<L::Done, Refusal>>,
 ) {
-    let (kept, _timers) =
-        (AbortOnDropHandle::new(tokio::spawn(keep(lease.clone()))), keep_timers());
+    let (kept, _timers) = (AbortOnDropHandle::new(task::spawn(keep(lease.clone()))), keep_timers());
     // A new task waits for the thread that spawned it.
     yield_now().await;
     let to_its_end = async {

@@ -179,7 +179,7 @@ took: number,
 tools: Array<string>, ending: Ending, };
 
 /**
- * Whose credential a turn ran on.
+ * Whose key a turn ran on.
  */
 export type Payer = { "kind": "member", handle: Handle, } | { "kind": "shared" } | { "kind": "nobody" };
 
@@ -2011,7 +2011,7 @@ body?: string, sources: Array<ResearchSource>, };
 export type ResearchSource = { "kind": "file", path: string, from: number, to: number, } | { "kind": "web", url: string, };
 
 /**
- * The member whose credential serves a room.
+ * The member whose key serves a room.
  */
 export type Owner = { handle: Handle,
 /**
@@ -2055,14 +2055,14 @@ export type NewCredential = { secret: string,
  */
 expiresAt?: number | null,
 /**
- * Unset: as it was, and on for a first credential.
+ * Unset: as it was, and on for a first key.
  */
 autoLend?: boolean, };
 
 export type CredentialChange = { autoLend: boolean, };
 
 /**
- * A stored credential, without its secret.
+ * A stored key, without its secret.
  */
 export type Credential = { provider: ProviderName,
 /**
@@ -2233,7 +2233,7 @@ contextTokens?: number,
  */
 default?: boolean,
 /**
- * A member who signs in with GitHub gets that sign-in's token as their credential here.
+ * A member who signs in with GitHub gets that sign-in's token as their key here.
  */
 githubSignIn?: boolean,
 /**
@@ -2404,7 +2404,7 @@ takesKey: boolean,
  */
 takesGithubToken: boolean,
 /**
- * A provider may use the server machine's own sign-in as its shared credential.
+ * A provider may use the server machine's own sign-in as its shared key.
  */
 machineSignIn: boolean,
 /**
@@ -2621,7 +2621,7 @@ rooms?: Array<RoomId>, createdAt: number, usedAt?: number, expiresAt?: number, }
 export type TokenList = { tokens: Array<ApiToken>, };
 
 /**
- * One change of access or of a credential.
+ * One change of access or of a key.
  */
 export type AuditEvent = { id: number, ts: number,
 /**

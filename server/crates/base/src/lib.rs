@@ -11,4 +11,5 @@ pub mod mutation;
 pub mod periodic;
 pub mod retry;
 pub mod secret;
+pub mod task;
 pub mod tls;

@@ -11,3 +11,10 @@ pub struct Lifetime {
     /// What shutdown waits for.
     pub tasks: TaskTracker,
 }
+
+impl Lifetime {
+    /// Starts work that shutdown waits for.
+    pub fn spawn(&self, work: impl Future + Send + 'static) {
+        crate::task::spawn(self.tasks.track_future(work));
+    }
+}

@@ -2,7 +2,10 @@
 
 use std::{collections::HashSet, sync::Arc};
 
-use planroom_base::error::{Error, Result};
+use planroom_base::{
+    error::{Error, Result},
+    task,
+};
 use planroom_rules::Commit;
 use planroom_store::database::Database;
 use tokio::sync::{Mutex, mpsc, oneshot};
@@ -26,7 +29,7 @@ impl Appender {
         let waiting = Arc::new(Mutex::new(waiting));
         for _ in 0..LANES {
             let (database, waiting) = (database.clone(), waiting.clone());
-            tokio::spawn(async move {
+            task::spawn(async move {
                 while let Some(batch) = gather(&waiting).await {
                     write(&database, batch).await;
                 }

@@ -5,7 +5,7 @@
 use std::time::Duration;
 
 use metrics::{Gauge, counter, describe_counter, describe_gauge, describe_histogram, gauge};
-use planroom_base::{clock, error::Result, periodic};
+use planroom_base::{clock, error::Result, periodic, task};
 use planroom_protocol::{Ending, Receipt, RoomId};
 use planroom_store::database::Database;
 use tokio_util::sync::CancellationToken;
@@ -112,7 +112,7 @@ pub fn seconds_between(from_millis: i64, to_millis: i64) -> f64 {
 
 /// Keeps the gauges fresh that only the database knows. A scrape itself never waits for it.
 pub fn start_surveying(database: Database, closing: CancellationToken) {
-    tokio::spawn(async move {
+    task::spawn(async move {
         periodic::repeat("survey the queues", SURVEY_EVERY, &closing, || survey(&database)).await;
     });
 }

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
-use planroom_base::clock;
+use planroom_base::{clock, task};
 use planroom_protocol::{EntryId, RoomId, TurnId};
 use planroom_rules::{Context, Locked};
 use planroom_store::{cluster::Bus, database::Database};
@@ -70,7 +70,7 @@ impl Rooms {
         let (appender, space) = (Appender::start(&database), Semaphore::new(WAITING_BYTES).into());
         let services = Arc::new(Services { database, appender, space, bus, draining, turns });
         let rooms = Self { services, loaded: Arc::default() };
-        tokio::spawn(sweep::run(rooms.clone(), closing.clone()));
+        task::spawn(sweep::run(rooms.clone(), closing.clone()));
         (rooms, started)
     }
 
@@ -83,7 +83,7 @@ impl Rooms {
         }
         let (handle, mailbox) = RoomHandle::new(self.services.space.clone());
         let actor = Actor::new(id.clone(), self.services.clone(), mailbox, handle.replica.clone());
-        tokio::spawn(actor.run());
+        task::spawn(actor.run());
         loaded.insert(id.clone(), (handle.clone(), Instant::now()));
         handle
     }

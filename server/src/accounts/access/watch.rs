@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task};
 use planroom_protocol::TokenId;
 use planroom_store::database::Database;
 use tokio::{sync::watch, time::MissedTickBehavior};
@@ -20,7 +20,7 @@ pub struct Watch(Arc<Mutex<HashMap<TokenId, watch::Sender<()>>>>);
 impl Watch {
     pub fn start(database: Database, closing: CancellationToken) -> Self {
         let watch = Self::default();
-        tokio::spawn(closing.run_until_cancelled_owned(watch.clone().run(database)));
+        task::spawn(closing.run_until_cancelled_owned(watch.clone().run(database)));
         watch
     }
 

@@ -23,7 +23,7 @@ const PAUSE_SECONDS: i64 = 300;
 pub fn ask(accounts: &Accounts, account: &str) -> Result<()> {
     let mailer = Mailer::require(&accounts.settings)?;
     let account = account.trim().trim_start_matches('@').to_lowercase();
-    accounts.lifetime.tasks.spawn(run(accounts.clone(), mailer, account));
+    accounts.lifetime.spawn(run(accounts.clone(), mailer, account));
     Ok(())
 }
 

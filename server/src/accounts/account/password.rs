@@ -2,9 +2,9 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
 use argon2::{Argon2, PasswordHasher, PasswordVerifier};
-use planroom_base::{error::Result, secret::Secret};
+use planroom_base::{error::Result, secret::Secret, task::aside};
 use planroom_protocol::{Code, Refusal, limits};
 use tokio::sync::Semaphore;
 
@@ -54,9 +54,9 @@ async fn in_turn<T: Send + 'static>(
     };
     let password = Secret::new(password);
     // The permit goes with the work, which runs on even if the caller hangs up.
-    let task = tokio::task::spawn_blocking(move || {
+    let task = aside(move || {
         let _permit = permit;
         work(password.expose().as_bytes())
     });
-    Ok(task.await.context("hashing a password")?)
+    task.await
 }

@@ -24,7 +24,7 @@ where
     F: Future<Output = Result<()>> + Send + 'static,
 {
     let shared = accounts.clone();
-    accounts.lifetime.tasks.spawn(async move {
+    accounts.lifetime.spawn(async move {
         periodic::repeat(what, PAUSE, &shared.lifetime.draining, || run(shared.clone())).await;
     });
 }

@@ -7,8 +7,8 @@ use std::{
 };
 
 use anyhow::Context;
+use planroom_base::task::aside;
 use planroom_store::database::{Database, directory::DataDirectory};
-use tokio::task::spawn_blocking;
 
 /// The places in the data directory that hold a folder `@HANDLE` for an account.
 const PLACES: [&str; 2] = ["agents/caches", "workspaces/gh"];
@@ -16,7 +16,7 @@ const PLACES: [&str; 2] = ["agents/caches", "workspaces/gh"];
 pub(super) async fn sweep(database: &Database, data_dir: Option<&Path>) -> anyhow::Result<()> {
     // A server that has no data directory has made no folder in it.
     let Ok(root) = DataDirectory::locate(data_dir) else { return Ok(()) };
-    let folders = spawn_blocking(move || list(&root)).await?;
+    let folders = aside(move || list(&root)).await?;
     if folders.is_empty() {
         return Ok(());
     }
@@ -24,7 +24,7 @@ pub(super) async fn sweep(database: &Database, data_dir: Option<&Path>) -> anyho
     let query = sqlx::query_scalar("SELECT handle FROM deleted_accounts WHERE handle = ANY($1)");
     let query = query.bind(handles);
     let deleted: Vec<String> = database.run(async |from| Ok(query.fetch_all(from).await?)).await?;
-    spawn_blocking(move || {
+    aside(move || {
         let unwanted = folders.iter().filter(|(handle, _)| deleted.contains(handle));
         // One that cannot be removed must not shield the rest.
         let outcomes: Vec<_> = unwanted.map(|(_, path)| remove(path)).collect();

@@ -11,7 +11,7 @@ use std::{path::PathBuf, time::Duration};
 
 use planroom_base::{
     error::{Error, Result},
-    periodic,
+    periodic, task,
 };
 use planroom_protocol::{Handle, Pos, RoomId};
 use planroom_rooms::RoomWriter;
@@ -33,7 +33,7 @@ struct Task {
 /// `data_dir` is as the operator gave it.
 pub fn start(accounts: &Accounts, data_dir: Option<PathBuf>) {
     let accounts = accounts.clone();
-    tokio::spawn(async move {
+    task::spawn(async move {
         let sweep = || folders::sweep(&accounts.database, data_dir.as_deref());
         let stop = &accounts.lifetime.draining;
         tokio::join!(

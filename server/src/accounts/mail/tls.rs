@@ -14,6 +14,7 @@ use lettre::transport::smtp::{
     commands::Starttls,
     extension::{ClientId, Extension},
 };
+use planroom_base::task::aside;
 use rustls_platform_verifier::ConfigVerifierExt;
 use tokio::{
     io::{AsyncRead, AsyncWrite, ReadBuf},
@@ -33,7 +34,7 @@ pub(super) struct Encrypted {
 }
 
 pub(super) async fn from_the_start(stream: TcpStream, host: &str) -> anyhow::Result<Encrypted> {
-    let config = tokio::task::spawn_blocking(ClientConfig::with_platform_verifier).await??;
+    let config = aside(ClientConfig::with_platform_verifier).await??;
     let name = ServerName::try_from(host.to_owned())?;
     let stream = TlsConnector::from(Arc::new(config)).connect(name, stream).await?;
     Ok(Encrypted { greeting: b"", stream })

@@ -10,7 +10,7 @@ use axum::{Router, body::Body, extract::ConnectInfo, http::Request};
 use futures_util::FutureExt;
 use hyper::{body::Incoming, server::conn::http1, service::service_fn};
 use hyper_util::rt::TokioIo;
-use planroom_base::lifetime::Lifetime;
+use planroom_base::{lifetime::Lifetime, task};
 use planroom_protocol::limits;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -34,10 +34,10 @@ const LINGER_BYTES: u64 = 64 << 20;
 
 /// Serves until the server closes. The process may have `open_files` at once.
 pub fn serve(listener: TcpListener, router: Router, open_files: u64, lifetime: &Lifetime) {
-    let (places, Lifetime { closing, tasks, .. }) = (Places::new(open_files), lifetime);
-    tokio::spawn(closing.clone().run_until_cancelled_owned(sweep(places.clone())));
+    let (places, closing) = (Places::new(open_files), &lifetime.closing);
+    task::spawn(closing.clone().run_until_cancelled_owned(sweep(places.clone())));
     let accepting = accept(listener, router, places, lifetime.clone());
-    tasks.spawn(closing.clone().run_until_cancelled_owned(accepting));
+    lifetime.spawn(closing.clone().run_until_cancelled_owned(accepting));
 }
 
 async fn sweep(places: Arc<Places>) {
@@ -54,7 +54,7 @@ async fn accept(listener: TcpListener, router: Router, places: Arc<Places>, life
             Ok((stream, peer)) => {
                 let place = places.take().await;
                 let (router, closing) = (router.clone(), lifetime.closing.clone());
-                lifetime.tasks.spawn(async move {
+                lifetime.spawn(async move {
                     let conversation = converse(stream, peer, router, &place, closing);
                     place.progress.cut.run_until_cancelled(conversation).await;
                 });

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use planroom_base::{error::Result, periodic};
+use planroom_base::{error::Result, periodic, task};
 use planroom_protocol::{Attachment, AttachmentId, Handle, Pos, Refusal, RoomId};
 use planroom_store::database::Database;
 use sqlx::{PgConnection, types::Json};
@@ -142,7 +142,7 @@ async fn collect(
 
 pub fn start_sweeping(database: &Database, closing: &CancellationToken) {
     let (database, closing) = (database.clone(), closing.clone());
-    tokio::spawn(async move {
+    task::spawn(async move {
         let once = || sweep(&database);
         periodic::repeat("remove unused files", SWEEP_EVERY, &closing, once).await;
     });

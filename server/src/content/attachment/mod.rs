@@ -12,7 +12,7 @@ mod stored;
 mod suspects;
 mod upload;
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Attachment, AttachmentId, Handle, Refusal, RoomId, text_file};
 use sqlx::{PgConnection, types::Json};
 pub use stored::{bytes, picture_bytes, shown_bytes};
@@ -37,8 +37,7 @@ pub async fn find(
 
 /// Decodes a text file on a thread where that holds up no socket.
 pub async fn text(bytes: Vec<u8>) -> Result<String> {
-    let decoded = tokio::task::spawn_blocking(move || text_file::decode(&bytes));
-    Ok(decoded.await.map_err(anyhow::Error::from)??)
+    Ok(aside(move || text_file::decode(&bytes)).await??)
 }
 
 fn missing() -> Refusal {

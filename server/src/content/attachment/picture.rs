@@ -3,7 +3,7 @@
 use std::{collections::BTreeSet, sync::LazyLock};
 
 use bytes::Bytes;
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{AttachmentContent, Handle, PlanPicture, Refusal, Role, RoomId};
 use planroom_rooms::gate;
 use planroom_store::database::Database;
@@ -66,8 +66,8 @@ pub async fn add(
     by: &Handle,
     file: Bytes,
 ) -> Result<PlanPicture> {
-    let named = tokio::task::spawn_blocking(move || Name::of(file));
-    let (name, file) = named.await.map_err(anyhow::Error::from)??;
+    let named = aside(move || Name::of(file));
+    let (name, file) = named.await??;
     let store = sqlx::query(
         "INSERT INTO pictures (room_id, name, bytes, size, uploaded_by)
          VALUES ($1, $2, $3, octet_length($3::bytea), $4)",

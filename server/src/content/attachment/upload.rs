@@ -1,7 +1,7 @@
 //! Stores a file for a message that is yet to be sent.
 
 use bytes::Bytes;
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Attachment, AttachmentId, Handle, Refusal, Role, RoomId, limits};
 use planroom_rooms::gate;
 use planroom_store::database::Database;
@@ -26,7 +26,7 @@ pub async fn upload(
     let _turn = transfer::turn_to_store(by, &file).await?;
     let known = document.as_ref().map(|it| (it.content(), Some(content::opening(&it.text))));
     let text = document.map(|it| it.text);
-    let examined = tokio::task::spawn_blocking(move || {
+    let examined = aside(move || {
         let charset = charset.filter(|_| known.is_none());
         let file = content::self_describing(file, charset.as_deref())?;
         let found = known.map_or_else(|| content::examine(&file), Ok)?;
@@ -34,7 +34,7 @@ pub async fn upload(
         let hash = <[u8; 32]>::from(Sha256::digest(&file));
         Ok::<_, Refusal>((file, found, hash))
     });
-    let (file, (content, opening), hash) = examined.await.map_err(anyhow::Error::from)??;
+    let (file, (content, opening), hash) = examined.await??;
     let id = AttachmentId::from(Ulid::generate());
     let attachment = Attachment { id, name, size: file.len(), sha256: hex::encode(hash), content };
     let size = file.len() + text.as_ref().map_or(0, String::len);

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
-use planroom_base::{error::Result, periodic};
+use planroom_base::{error::Result, periodic, task};
 use planroom_protocol::{Pos, RoomId};
 use planroom_store::database::Database;
 use tokio::sync::watch;
@@ -23,7 +23,7 @@ pub struct Watchers(Arc<Mutex<HashMap<RoomId, watch::Sender<Ends>>>>);
 impl Watchers {
     pub fn start(database: Database, closing: CancellationToken) -> Self {
         let watchers = Self::default();
-        tokio::spawn(watchers.clone().run(database, closing));
+        task::spawn(watchers.clone().run(database, closing));
         watchers
     }
 

@@ -1,7 +1,7 @@
 //! The changes that the server itself makes to a plan. Each is a revision of its own.
 
 use futures_util::future::BoxFuture;
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{
     CommentNumber, Handle, LeftAlone, Revised, RevisionCause, RevisionNumber, Role, RoomId, TurnId,
 };
@@ -11,7 +11,7 @@ use sqlx::PgConnection;
 
 use super::{
     history::{self, revisions, turns},
-    replica::{Replica, aside},
+    replica::Replica,
     submitted::{self, Submitted},
     suggestion::Suggested,
     undo::Undoing,

@@ -2,6 +2,7 @@
 
 mod actor;
 mod change;
+mod clipping;
 mod document;
 mod encoding;
 pub mod file;
@@ -19,10 +20,9 @@ pub mod tasks;
 mod undo;
 
 pub use change::{Change, JointRewrite, Sequel};
+pub use clipping::clip;
 pub use document::{Quoted, too_long};
 pub use notes::{Unseen, mark_briefed};
-pub use outline::clip;
 pub use registry::Plans;
-pub use replica::aside;
 pub use socket::{Link, Peer};
 pub use submitted::Submitted;

@@ -11,8 +11,8 @@ use serde_json::json;
 use sqlx::PgConnection;
 
 use super::{
+    clip,
     history::{self, revisions},
-    outline::clip,
 };
 
 /// Stretches of people's editing, between the Planner's own edits, that a note shows.

@@ -2,6 +2,8 @@
 
 use pulldown_cmark::{Event, Options, Parser, Tag};
 
+use super::clip;
+
 /// Characters of a heading that an outline shows.
 const TITLE_CHARS: usize = 100;
 
@@ -75,12 +77,4 @@ pub fn describe(text: &str, most_chars: usize) -> String {
         }
     }
     outline
-}
-
-/// At most `most_chars`, the last of them an ellipsis if anything is missing.
-pub fn clip(text: &str, most_chars: usize) -> String {
-    if text.chars().nth(most_chars).is_none() {
-        return text.to_owned();
-    }
-    text.chars().take(most_chars.saturating_sub(1)).chain(['…']).collect()
 }

@@ -3,7 +3,10 @@
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
 use parking_lot::Mutex;
-use planroom_base::error::{Error, Result};
+use planroom_base::{
+    error::{Error, Result},
+    task,
+};
 use planroom_protocol::{Anchor, Code, Handle, Passage, Refusal, Revised, RoomId};
 use planroom_rooms::{Rooms, TurnScope};
 use planroom_store::{
@@ -61,8 +64,8 @@ impl Plans {
             tasks: tasks.clone(),
             open: Arc::default(),
         };
-        tokio::spawn(closing.clone().run_until_cancelled_owned(plans.clone().listen()));
-        tokio::spawn(closing.clone().run_until_cancelled_owned(plans.clone().poll()));
+        task::spawn(closing.clone().run_until_cancelled_owned(plans.clone().listen()));
+        task::spawn(closing.clone().run_until_cancelled_owned(plans.clone().poll()));
         plans
     }
 

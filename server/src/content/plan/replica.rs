@@ -1,7 +1,7 @@
 //! A copy of one plan in memory, and how it is kept in step with the log.
 
 use anyhow::{Context, anyhow};
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Handle, RoomId};
 use sqlx::PgConnection;
 use yrs::StateVector;
@@ -51,7 +51,7 @@ impl Replica {
     /// Takes a copy that has one more update, which the caller must [`Self::append`].
     pub fn replace(&mut self, document: Document) {
         let old = self.document.replace(document);
-        tokio::task::spawn_blocking(move || drop(old));
+        drop(aside(move || drop(old)));
     }
 
     pub fn may_be_past(&self, bytes: usize) -> bool {
@@ -93,9 +93,4 @@ impl Replica {
         self.document = Some(document);
         outcome
     }
-}
-
-/// Runs heavy work off the runtime's threads, and turns its panic into an error.
-pub async fn aside<T: Send + 'static>(work: impl FnOnce() -> T + Send + 'static) -> Result<T> {
-    Ok(tokio::task::spawn_blocking(work).await.context("work on another thread failed")?)
 }

@@ -2,14 +2,13 @@
 
 use std::collections::HashSet;
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Handle, PlanSection, ReviewChanges, ReviewCopy, RoomId};
 
 use super::{excerpt::Sections, status::Roll};
 use crate::content::{
     Content, decision,
     plan::{
-        aside,
         history::{diff, revisions, turn_to_compare},
         outline,
     },

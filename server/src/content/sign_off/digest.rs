@@ -2,12 +2,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::DecisionNumber;
 use sha2::{Digest, Sha256};
 
 use super::excerpt::Sections;
-use crate::content::plan::{aside, tasks};
+use crate::content::plan::tasks;
 
 /// What an answer is for. It is stale once that differs.
 #[derive(Debug, Clone, PartialEq, sqlx::FromRow)]

@@ -2,7 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{RoomId, TaskNumber, limits};
 use planroom_rooms::gate;
 use sqlx::types::Json;
@@ -17,7 +17,6 @@ use super::{
 use crate::content::{
     Content,
     event::{self, Event},
-    plan::aside,
 };
 
 /// Earlier wordings by which a task is still known.

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{
     Approval, Author, Handle, Inbox, InboxItem, InboxKind, Pos, RoomId, Timestamp, limits, mention,
 };
@@ -11,10 +11,7 @@ use planroom_store::database::Database;
 use sqlx::{PgConnection, types::Json};
 
 use super::{unread, wording};
-use crate::{
-    content::{event::Event, plan::aside},
-    finding::snippet::snippet,
-};
+use crate::{content::event::Event, finding::snippet::snippet};
 
 /// An answer is stale by the index's digest only once that is of a later text than the answer's.
 const WAITING: &str = "

@@ -10,7 +10,7 @@ use std::{
 };
 
 use parking_lot::Mutex;
-use planroom_base::{error::Result, periodic};
+use planroom_base::{error::Result, periodic, task};
 use planroom_protocol::{AccountFrame, Handle, RoomId, RoomNews};
 use planroom_rooms::outbox::Batch;
 use planroom_store::{cluster::ChangedRooms, database::Database};
@@ -59,7 +59,7 @@ impl Listeners {
     pub fn start(database: Database, changed: ChangedRooms, closing: CancellationToken) -> Self {
         let listeners = Self::default();
         let own = listeners.clone();
-        tokio::spawn(async move {
+        task::spawn(async move {
             let cursor = Mutex::new(None);
             let tell = || own.tell(&database, &cursor);
             tokio::join!(

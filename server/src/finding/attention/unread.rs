@@ -4,7 +4,7 @@
 //! that is not deleted, or words that the Planner has finished. The browser's `progress.ts` has the
 //! same rule.
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task};
 use planroom_protocol::{
     Handle, Pos, ReadMark, Refusal, RoomId, RoomNews, Seq, Unread, UnreadList, limits,
 };
@@ -64,7 +64,7 @@ pub async fn list(database: &Database, handle: &Handle) -> Result<UnreadList> {
     let rooms = some.map(|it| Unread { room: it.id.clone(), count: it.unread }).collect();
     counts.retain(|count| !count.kept);
     if !counts.is_empty() {
-        tokio::spawn(keep(database.clone(), handle.clone(), counts));
+        task::spawn(keep(database.clone(), handle.clone(), counts));
     }
     Ok(UnreadList { rooms })
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task};
 use planroom_protocol::RoomId;
 use planroom_store::cluster::ChangedRooms;
 use tokio::time::Instant;
@@ -31,7 +31,7 @@ struct Behind {
 /// It keeps no period, and stops in the middle of a round, which can take minutes.
 pub fn start(content: &Content, changed: ChangedRooms, draining: &CancellationToken) {
     let (content, mut follower) = (content.clone(), Follower::new(changed));
-    tokio::spawn(draining.clone().run_until_cancelled_owned(async move {
+    task::spawn(draining.clone().run_until_cancelled_owned(async move {
         loop {
             let among = follower.next().await;
             let look = behind(&content, among.as_deref(), false);

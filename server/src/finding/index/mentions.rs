@@ -2,13 +2,12 @@
 //!
 //! A mention is news once. One that an edit adds is news even to a member who has read past it.
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Handle, Pos, RoomId, Timestamp, mention};
 use planroom_rooms::gate;
 use sqlx::PgConnection;
 
 use super::transcript::Said;
-use crate::content::plan::aside;
 
 type Columns = (Vec<Pos>, Vec<Timestamp>, Vec<Handle>);
 

@@ -1,11 +1,10 @@
 //! The index's rows: a room's cursor, and the terms of its documents.
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Refusal, RoomId, SearchKind, Seq, Timestamp};
 use sqlx::PgConnection;
 
 use super::words;
-use crate::content::plan::aside;
 
 #[derive(sqlx::FromRow)]
 pub struct Cursor {

@@ -28,7 +28,7 @@ struct Bells {
 
 /// Runs until the server drains.
 pub fn start(accounts: &Accounts) {
-    accounts.lifetime.tasks.spawn(run(accounts.clone()));
+    accounts.lifetime.spawn(run(accounts.clone()));
 }
 
 async fn run(accounts: Accounts) {

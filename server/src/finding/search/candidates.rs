@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{DecisionNumber, RoomId, SearchKind};
 use planroom_store::database::Database;
 
@@ -11,7 +11,6 @@ use super::{
     query::Query,
     rooms::Searched,
 };
-use crate::content::plan::aside;
 
 pub const BATCH: usize = 50;
 

@@ -10,7 +10,10 @@ mod rooms;
 
 use std::{sync::Arc, time::Duration};
 
-use planroom_base::error::{Error, Result};
+use planroom_base::{
+    error::{Error, Result},
+    task::aside,
+};
 use planroom_protocol::{
     Author, Code, Handle, Refusal, RoomId, SearchHit, SearchKind, SearchOrder, SearchPage,
     SearchRequest, limits,
@@ -25,7 +28,7 @@ use self::{
 };
 use crate::{
     accounts::access::Caller,
-    content::{Content, plan::aside},
+    content::Content,
     finding::{
         index::{self, PLANNER},
         snippet::snippet,

@@ -1,14 +1,11 @@
 //! Finds the rooms that are open to the team by their titles, with the words of any search.
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Handle, OpenRoomList, limits};
 use planroom_store::database::Database;
 
 use super::query::Query;
-use crate::{
-    accounts::open_room::{self, Filter},
-    content::plan::aside,
-};
+use crate::accounts::open_room::{self, Filter};
 
 /// A blank `text` finds them all.
 pub async fn find(

@@ -3,7 +3,7 @@
 
 mod rule;
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::spawn};
 use planroom_protocol::{Refusal, RoomId, RoomState, Seq};
 use planroom_store::cluster::ChangedRooms;
 use sqlx::types::Json;
@@ -59,7 +59,7 @@ pub async fn current(content: &Content, room: &RoomId) -> Result<RoomState> {
 /// Runs until the server drains. Any number of servers may do so at once.
 pub fn start(content: &Content, changed: ChangedRooms, draining: &CancellationToken) {
     let (content, mut follower) = (content.clone(), Follower::new(changed));
-    tokio::spawn(draining.clone().run_until_cancelled_owned(async move {
+    spawn(draining.clone().run_until_cancelled_owned(async move {
         loop {
             let among = follower.next().await;
             let look = behind(&content, among.as_deref());

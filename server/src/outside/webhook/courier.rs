@@ -28,7 +28,7 @@ type Lanes = Mutex<HashMap<WebhookId, Arc<Semaphore>>>;
 /// Runs until the server drains.
 pub fn start(accounts: &Accounts) {
     let shared = accounts.clone();
-    accounts.lifetime.tasks.spawn(async move {
+    accounts.lifetime.spawn(async move {
         let (lanes, stop) = (&Lanes::default(), &shared.lifetime.draining);
         tokio::join!(
             periodic::repeat("send webhooks", POLL, stop, || dispatch(&shared, lanes)),
@@ -45,7 +45,7 @@ async fn dispatch(accounts: &Accounts, lanes: &Lanes) -> Result<()> {
         let free = lanes.entry(webhook.clone()).or_insert_with(|| Arc::new(Semaphore::new(LANES)));
         for _ in 0..LANES {
             let Ok(lane) = free.clone().try_acquire_owned() else { break };
-            accounts.lifetime.tasks.spawn(run_lane(accounts.clone(), webhook.clone(), lane));
+            accounts.lifetime.spawn(run_lane(accounts.clone(), webhook.clone(), lane));
         }
     }
     Ok(())

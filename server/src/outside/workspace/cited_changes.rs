@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{
     CitedChange, Code, Handle, Refusal, Role, RoomId, SignOff, Timestamp, Topic, Verdict,
 };
@@ -15,11 +15,7 @@ use super::{
     following::Fates,
     store::{self, Binding},
 };
-use crate::content::{
-    Content,
-    plan::{aside, history},
-    sign_off,
-};
+use crate::content::{Content, plan::history, sign_off};
 
 #[derive(Serialize, sqlx::FromRow)]
 struct Row {

@@ -5,7 +5,10 @@
 
 use std::{collections::BTreeSet, sync::Arc};
 
-use planroom_base::error::{Error, Result};
+use planroom_base::{
+    error::{Error, Result},
+    task::aside,
+};
 use planroom_protocol::{Handle, Refusal, Role, RoomId, SignOff, Topic};
 use planroom_rooms::RoomWriter;
 use sqlx::PgConnection;
@@ -25,7 +28,7 @@ use crate::{
         Content,
         event::{self, Event},
         forgetting,
-        plan::{Change, JointRewrite, Sequel, aside},
+        plan::{Change, JointRewrite, Sequel},
         sign_off::{self, Carried},
     },
     outside::workspace::Workspaces,

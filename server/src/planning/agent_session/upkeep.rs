@@ -2,11 +2,11 @@
 
 use std::time::Duration;
 
-use planroom_base::periodic;
-use tokio::{
-    task::spawn_blocking,
-    time::{sleep, timeout},
+use planroom_base::{
+    periodic,
+    task::{self, aside},
 };
+use tokio::time::{sleep, timeout};
 use tokio_util::sync::CancellationToken;
 
 use super::{Sessions, store};
@@ -18,7 +18,7 @@ const HOME_POLL: Duration = Duration::from_secs(5);
 
 pub fn start(sessions: &Sessions, closing: &CancellationToken) {
     let (sessions, closing) = (sessions.clone(), closing.clone());
-    tokio::spawn(async move {
+    task::spawn(async move {
         // Homes can be left from a time when agents were configured.
         if sessions.config.is_empty() && sessions.agents.homes.list().unwrap_or_default().is_empty()
         {
@@ -56,12 +56,12 @@ async fn close_idle(sessions: &Sessions) {
 /// A session is reserved before its home is made, so a home that was listed first is not missed.
 async fn remove_homes(sessions: &Sessions) -> anyhow::Result<()> {
     let (lister, remover) = (sessions.agents.homes.clone(), sessions.agents.homes.clone());
-    let mut homes = spawn_blocking(move || lister.list()).await??;
+    let mut homes = aside(move || lister.list()).await??;
     if homes.is_empty() {
         return Ok(());
     }
     let standing = sessions.database.run(async |from| store::standing(from, &homes).await).await?;
     let standing: std::collections::HashSet<_> = standing.into_iter().map(|(id, _)| id).collect();
     homes.retain(|home| !standing.contains(home));
-    spawn_blocking(move || remover.remove(&homes)).await?
+    aside(move || remover.remove(&homes)).await?
 }

@@ -57,7 +57,7 @@ pub async fn start(planning: &Planning, room: &RoomId, by: &Handle) -> Result<()
         let has_model = matches!(means, Means::Model(_));
         let job = JobScope::new(rooms.clone(), room.clone(), run, planning.settings.turn_seconds);
         let lease = CheckLease { job, by: by.clone(), has_model };
-        planning.lifetime.tasks.spawn(work(planning.clone(), Arc::new(lease), means));
+        planning.lifetime.spawn(work(planning.clone(), Arc::new(lease), means));
     }
     Ok(())
 }

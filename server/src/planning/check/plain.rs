@@ -6,7 +6,10 @@ use std::{
     sync::{Arc, LazyLock},
 };
 
-use planroom_base::error::{Result, for_model};
+use planroom_base::{
+    error::{Result, for_model},
+    task::aside,
+};
 use planroom_protocol::{Decision, Finding, FindingKind, Progress, RoomId};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use regex::Regex;
@@ -16,10 +19,7 @@ use super::{
     quotes::{self, Source},
 };
 use crate::{
-    content::{
-        plan::{aside, clip},
-        task,
-    },
+    content::{plan::clip, task},
     outside::workspace::{
         self,
         citation::{self, Extent},

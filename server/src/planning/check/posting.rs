@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 use planroom_base::{
     error::{Error, Result},
     retry::with_retries,
+    task::aside,
 };
 use planroom_protocol::{Code, FindingKind, Refusal, RequestId, limits};
 use uuid::Uuid;
@@ -16,7 +17,7 @@ use super::{
 use crate::content::{
     Content,
     comment::finding::{self, Given, NewFinding, lines_of},
-    plan::{aside, clip},
+    plan::clip,
 };
 
 pub(super) struct Poster<'a> {

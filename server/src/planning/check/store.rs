@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use planroom_base::{error::Result, periodic};
+use planroom_base::{error::Result, periodic, task};
 use planroom_protocol::{
     CheckState, Ending, Handle, PlanCheck, Receipt, Role, RoomId, Timestamp, Topic, TurnId,
 };
@@ -153,7 +153,7 @@ pub async fn cancel(rooms: &Rooms, room: &RoomId, by: &Handle) -> Result<()> {
 /// Ends the checks whose server has gone.
 pub fn start_sweeping(content: &Content, draining: &CancellationToken) {
     let (content, draining) = (content.clone(), draining.clone());
-    tokio::spawn(async move {
+    task::spawn(async move {
         periodic::repeat("end abandoned checks", SWEEP_PERIOD, &draining, || sweep(&content)).await;
     });
 }

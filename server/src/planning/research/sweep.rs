@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use planroom_base::{
     error::{Error, Result},
-    periodic,
+    periodic, task,
 };
 use planroom_protocol::{Ending, Handle, ResearchNumber, RoomId};
 use planroom_store::database::Database;
@@ -22,7 +22,7 @@ const RESTARTS: i32 = 2;
 
 pub fn start_sweeping(jobs: &Jobs, database: &Database, draining: &CancellationToken) {
     let (jobs, database, draining) = (jobs.clone(), database.clone(), draining.clone());
-    tokio::spawn(async move {
+    task::spawn(async move {
         periodic::repeat("take over research jobs", PERIOD, &draining, || sweep(&jobs, &database))
             .await;
     });

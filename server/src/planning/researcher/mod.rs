@@ -8,6 +8,7 @@ mod sources;
 use std::{sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
+use planroom_base::task;
 use planroom_protocol::Refusal;
 use tokio::{sync::mpsc, time::sleep};
 
@@ -32,9 +33,9 @@ struct Running<'a> {
 
 pub fn start(planning: &Planning, mut orders: mpsc::UnboundedReceiver<ResearchRun>) {
     let planning = planning.clone();
-    tokio::spawn(async move {
+    task::spawn(async move {
         while let Some(order) = orders.recv().await {
-            planning.lifetime.tasks.spawn(run(planning.clone(), order));
+            planning.lifetime.spawn(run(planning.clone(), order));
         }
     });
 }

@@ -19,6 +19,7 @@ mod writer;
 
 use std::time::Duration;
 
+use planroom_base::task;
 use planroom_rooms::Started;
 use tokio::{sync::mpsc, time::timeout};
 use tokio_util::task::TaskTracker;
@@ -32,10 +33,10 @@ impl Turns {
     pub fn start(planning: &Planning, mut started: mpsc::UnboundedReceiver<Started>) -> Self {
         let running = TaskTracker::new();
         let (planning, tracker) = (planning.clone(), running.clone());
-        tokio::spawn(async move {
+        task::spawn(async move {
             while let Some(turn) = started.recv().await {
                 let run = tracker.track_future(run::run(planning.clone(), turn));
-                planning.lifetime.tasks.spawn(run);
+                planning.lifetime.spawn(run);
             }
         });
         Self(running)

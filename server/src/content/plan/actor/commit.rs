@@ -2,7 +2,10 @@
 
 use std::collections::{BTreeSet, HashSet};
 
-use planroom_base::error::{Error, Result};
+use planroom_base::{
+    error::{Error, Result},
+    task::aside,
+};
 use planroom_protocol::{Code, Handle, Refusal};
 use planroom_rooms::{RoomWriter, gate::Access, outbox::Batch};
 use planroom_store::cluster::News;
@@ -15,7 +18,6 @@ use super::{
 use crate::content::plan::{
     document::{Document, Forwards, Merged, Screened, Weight},
     history,
-    replica::aside,
     socket::{Peer, SocketId, wire::Submission},
     store,
 };

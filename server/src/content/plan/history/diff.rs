@@ -1,13 +1,20 @@
 //! Compares two texts line by line, for people and the Planner to read.
 
-use std::{sync::LazyLock, thread, time::Duration};
+use std::{
+    sync::LazyLock,
+    thread,
+    time::{Duration, Instant},
+};
 
 use planroom_base::{
     budget::{Budget, Portion},
     error::Result,
 };
 use planroom_protocol::{DiffLine, Hunk, LineKind, PlanDiff, RoomId, limits};
-use similar::{ChangeTag, TextDiff};
+use similar::{
+    ChangeTag, DiffOp,
+    algorithms::{Capture, Compact, IdentifyDistinct, Replace, patience},
+};
 
 /// After this long a diff settles for coarser changes. Its result is still exact.
 const DIFF_TIME: Duration = Duration::from_millis(250);
@@ -26,16 +33,26 @@ pub async fn turn_to_compare(room: &RoomId) -> Result<Portion> {
     Ok(COMPARING.take(room.as_str(), 1).await?)
 }
 
+/// What turns `old` into `new`. It names one algorithm, so that no other is compiled.
+pub fn steps(old: &[&str], new: &[&str], longest: Duration) -> Vec<DiffOp> {
+    let deadline = Some(Instant::now() + longest);
+    let numbered = IdentifyDistinct::<u32>::new(old, 0..old.len(), new, 0..new.len());
+    let (from, to) = (numbered.old_lookup(), numbered.new_lookup());
+    let mut steps = Compact::new(Replace::new(Capture::new()), from, to);
+    let Ok(()) =
+        patience::diff_deadline(&mut steps, from, 0..old.len(), to, 0..new.len(), deadline);
+    steps.into_inner().into_inner().into_ops()
+}
+
 pub fn diff(old: &str, new: &str) -> PlanDiff {
     // Without their ends, so that adding a line does not also change the one that was last.
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let compared = TextDiff::configure().timeout(DIFF_TIME).diff_slices(&old, &new);
     let mut diff = PlanDiff::default();
     let mut room = limits::DIFF_LINES;
-    for group in compared.grouped_ops(CONTEXT_LINES) {
+    for group in similar::group_diff_ops(steps(&old, &new, DIFF_TIME), CONTEXT_LINES) {
         let Some(first) = group.first() else { continue };
         let mut lines = Vec::new();
-        for change in group.iter().flat_map(|step| compared.iter_changes(step)) {
+        for change in group.iter().flat_map(|step| step.iter_changes(&old, &new)) {
             let kind = match change.tag() {
                 ChangeTag::Equal => LineKind::Same,
                 ChangeTag::Insert => LineKind::Added,

@@ -7,7 +7,7 @@ pub mod revisions;
 pub mod seen;
 pub mod turns;
 
-pub use diff::{diff, turn_to_compare};
+pub use diff::{diff, steps, turn_to_compare};
 use planroom_base::error::Result;
 use planroom_protocol::{Handle, RevisionCause, RevisionNumber, RoomId, Topic};
 use planroom_rooms::{RoomWriter, gate};

@@ -1,7 +1,7 @@
 //! Revisions in Postgres. Most hold only their splices on the one before.
 
 use anyhow::Context;
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{
     Handle, PlanDiff, Refusal, Revision, RevisionCause, RevisionList, RevisionNumber, RevisionText,
     RoomId, TurnId, limits,
@@ -11,10 +11,7 @@ use planroom_store::database::Database;
 use sqlx::{PgConnection, types::Json};
 
 use super::{diff, editors, tell};
-use crate::content::plan::{
-    replica::aside,
-    splice::{self, Splice},
-};
+use crate::content::plan::splice::{self, Splice};
 
 /// One revision in this many holds its whole text, which bounds the rows that a read needs.
 const WHOLE_EVERY: i64 = 64;

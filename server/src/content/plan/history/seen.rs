@@ -1,15 +1,12 @@
 //! The plan as each member last saw it.
 
 use anyhow::Context;
-use planroom_base::error::Result;
+use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Handle, LastSeen, RoomId};
 use sqlx::{PgConnection, types::Json};
 
 use super::revisions;
-use crate::content::plan::{
-    replica::aside,
-    splice::{self, Splice},
-};
+use crate::content::plan::splice::{self, Splice};
 
 /// It makes no revision, so that looking does not cut other people's bursts short.
 pub async fn mark(

@@ -2,7 +2,9 @@
 
 use std::{collections::HashSet, ops::Range, time::Duration};
 
-use similar::{Algorithm, DiffOp, DiffTag, TextDiff};
+use similar::{DiffOp, DiffTag};
+
+use crate::content::plan::history;
 
 /// After this long a diff settles for coarser changes.
 const DIFF_TIME: Duration = Duration::from_millis(500);
@@ -20,13 +22,10 @@ pub enum Trace {
 /// What has become of each of `places`, which lie within `old`.
 pub fn trace(old: &str, new: &str, places: &[Range<usize>]) -> Vec<Trace> {
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let compared = TextDiff::configure()
-        .algorithm(Algorithm::Patience)
-        .timeout(DIFF_TIME)
-        .diff_slices(&old, &new);
+    let steps = history::steps(&old, &new, DIFF_TIME);
     let trace = |place: &Range<usize>| {
         let block = &old[place.clone()];
-        let mapped = map(compared.ops(), &old, &new, place);
+        let mapped = map(&steps, &old, &new, place);
         // A diff may pair a closing brace with that of a new neighbour, and sees no moves.
         let copies = places_of(block, &new);
         let overlaps = |copy: &&Range<usize>| {

@@ -4,7 +4,10 @@ mod lines;
 
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
-use planroom_base::error::{Error, Result};
+use planroom_base::{
+    error::{Error, Result},
+    task::aside,
+};
 use planroom_protocol::{Code, limits};
 
 use self::lines::{TELLING_CHARS, Trace, weight};
@@ -14,7 +17,6 @@ use super::{
     path::TreePath,
     reading::Search,
 };
-use crate::content::plan::aside;
 
 /// Searches of the whole repository in one refresh, for code that has left its file.
 const SEARCHES: usize = limits::CITED_FILES;

@@ -12,11 +12,10 @@ use std::{
 
 use anyhow::Context;
 use parking_lot::Mutex;
-use planroom_base::{child::make_home, error::Result};
+use planroom_base::{child::make_home, error::Result, task::aside};
 use planroom_protocol::{Refusal, RoomId, WorkspaceId};
 use tokio::{
     sync::{OwnedMutexGuard, Semaphore, SemaphorePermit},
-    task::spawn_blocking,
     time::sleep,
 };
 
@@ -109,7 +108,7 @@ impl Slot {
         let clone = self.find().with_context(|| format!("cannot keep a clone: {moved:?}"))?;
         let (root, kept) = (self.root.clone(), clone.clone());
         let most = u64::from(config.cache_megabytes.get()) << 20;
-        spawn_blocking(move || evict(&root, &kept, most)).await.context("cannot evict clones")?;
+        aside(move || evict(&root, &kept, most)).await?;
         Ok(clone)
     }
 }
@@ -162,21 +161,21 @@ fn remove(clone: &Stored) {
 /// Removes the clones that no room reads any more, so that unbinding really removes the code.
 pub fn start_sweeping(workspaces: &Workspaces) {
     let shared = workspaces.clone();
-    workspaces.lifetime.tasks.spawn(
-        workspaces.lifetime.draining.clone().run_until_cancelled_owned(async move {
+    workspaces.lifetime.spawn(workspaces.lifetime.draining.clone().run_until_cancelled_owned(
+        async move {
             loop {
                 if let Err(error) = sweep(&shared).await {
                     tracing::debug!("could not sweep the clones: {error}");
                 }
                 sleep(SWEEP_PAUSE).await;
             }
-        }),
-    );
+        },
+    ));
 }
 
 async fn sweep(workspaces: &Workspaces) -> Result<()> {
     let root = workspaces.directory(CLONES)?;
-    let mut clones = spawn_blocking(move || stored(&root)).await.context("cannot list clones")?;
+    let mut clones = aside(move || stored(&root)).await?;
     let grace =
         |it: &Stored| if it.name.starts_with(PARTIAL) { FETCH_TIME } else { Duration::ZERO };
     clones.retain(|clone| clone.unused > SWEEP_PAUSE + grace(clone));
@@ -192,5 +191,5 @@ async fn sweep(workspaces: &Workspaces) -> Result<()> {
     let read: Vec<String> =
         workspaces.database.run(async |from| Ok(query.fetch_all(from).await?)).await?;
     clones.retain(|clone| !read.contains(&clone.name));
-    Ok(spawn_blocking(move || clones.iter().for_each(remove)).await.context("cannot sweep")?)
+    aside(move || clones.iter().for_each(remove)).await
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use futures_util::future::join_all;
 use planroom_base::{
     error::{Error, Result, for_model},
-    periodic,
+    periodic, task,
 };
 use tokio::time::timeout;
 
@@ -22,7 +22,7 @@ const SHUTDOWN_TIME: Duration = Duration::from_millis(4_500);
 
 pub fn start_countdowns(workspaces: &Workspaces) {
     let workspaces = workspaces.clone();
-    tokio::spawn(async move {
+    task::spawn(async move {
         let (what, stop) = ("count down to pausing machines", &workspaces.lifetime.draining);
         periodic::repeat(what, PERIOD, stop, || count_down(&workspaces)).await;
     });
@@ -33,7 +33,7 @@ async fn count_down(workspaces: &Workspaces) -> Result<()> {
         if let Some(revision) = store::change(workspaces, &sleeper, Row::pause_if_due).await? {
             let pausing = pause(Claim { workspaces: workspaces.clone(), sleeper, revision });
             let lifetime = &workspaces.lifetime;
-            lifetime.tasks.spawn(lifetime.closing.clone().run_until_cancelled_owned(pausing));
+            lifetime.spawn(lifetime.closing.clone().run_until_cancelled_owned(pausing));
         }
     }
     Ok(())

@@ -75,7 +75,7 @@ pub(super) async fn wake(
                     Claim { workspaces: workspaces.clone(), sleeper: sleeper.clone(), revision };
                 let waking = carry_out(claim, machine.clone());
                 let lifetime = &workspaces.lifetime;
-                lifetime.tasks.spawn(lifetime.closing.clone().run_until_cancelled_owned(waking));
+                lifetime.spawn(lifetime.closing.clone().run_until_cancelled_owned(waking));
             }
         }
     }

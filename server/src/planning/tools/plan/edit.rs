@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::Value;
 
 use super::{EDIT_PLAN, QUOTE_CHARS, cleaned, lenient, matching};
-use crate::{content::plan::outline::clip, planning::tools::tool};
+use crate::{content::plan::clip, planning::tools::tool};
 
 const EDITS_PER_CALL: usize = 100;
 const SHAPE: &str = r#"Send {"edits": [{"old": "text to replace", "new": "its replacement"}]}."#;

@@ -8,7 +8,7 @@ use serde_json::json;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::QUOTE_CHARS;
-use crate::content::plan::outline::clip;
+use crate::content::plan::clip;
 
 /// Marks that stand for each other.
 const ALIKE: [&str; 3] = ["'‘’‚‛′", "\"“”„‟″«»", "-‐‑‒–—―−"];

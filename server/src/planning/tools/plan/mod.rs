@@ -8,7 +8,10 @@ mod matching;
 mod read;
 mod sections;
 
-use planroom_base::error::{Error, Result};
+use planroom_base::{
+    error::{Error, Result},
+    task::aside,
+};
 use planroom_harness::{ToolResult, ToolSpec};
 use planroom_protocol::{Code, Hunk, LineKind, Refusal, limits, text_file::with_line_feeds};
 use planroom_rooms::TurnScope;
@@ -19,7 +22,7 @@ use super::{
     arguments::lenient,
     tool::{Call, Facts, Function, Tool},
 };
-use crate::content::plan::{aside, clip, history, too_long};
+use crate::content::plan::{clip, history, too_long};
 
 pub const READ_PLAN: &str = "read_plan";
 pub const EDIT_PLAN: &str = "edit_plan";

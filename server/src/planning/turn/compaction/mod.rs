@@ -11,6 +11,7 @@ use planroom_base::{
     clock,
     error::{Error, Result},
     retry::with_retries,
+    task::aside,
 };
 use planroom_harness::{Failure, context};
 use planroom_protocol::{Entry, Pos, Refusal, Summary};
@@ -19,10 +20,7 @@ use planroom_rules::{Draft, Step};
 use tokio::time::timeout;
 
 use super::{one_off, prompt::summary as wording, run::Running};
-use crate::{
-    content::{message::quote, plan::aside},
-    planning::summary::writing::Writer,
-};
+use crate::{content::message::quote, planning::summary::writing::Writer};
 
 /// The most of a backlog that is read. What is older is left out.
 const BACKLOG: Budget = Budget { entries: 10_000, bytes: 8 << 20 };
