@@ -1,6 +1,6 @@
 //! The load benchmark of Planroom and its peers. Its README gives its method.
 //!
-//! All load comes from one thread, which shares its counts without locks and leaves the other
+//! All load but large files comes from one thread, which shares its counts without locks and leaves the other
 //! cores to what is measured.
 
 mod load;

@@ -6,7 +6,12 @@ use std::{
 };
 
 use anyhow::Result;
-use tokio::time::sleep;
+use futures_util::future::try_join_all;
+use tokio::{
+    runtime::{Builder, Handle},
+    sync::oneshot,
+    time::sleep,
+};
 
 use crate::{
     load::{Histogram, Socket, Stamp, room},
@@ -75,6 +80,28 @@ impl<'a> Bystander<'a> {
             format!("{:.2}×: {} ms against {} ms", busy / calm, number(busy), number(calm)),
             busy <= TARGET_RATIO * calm,
         );
+    }
+}
+
+/// A thread for requests whose bytes would keep the bystander's own from its replies.
+pub struct Elsewhere {
+    runtime: Handle,
+    _stop: oneshot::Sender<()>,
+}
+
+impl Elsewhere {
+    pub fn start() -> Result<Self> {
+        let own = Builder::new_current_thread().enable_all().build()?;
+        let (runtime, (stop, stopped)) = (own.handle().clone(), oneshot::channel());
+        std::thread::spawn(move || own.block_on(stopped));
+        Ok(Self { runtime, _stop: stop })
+    }
+
+    pub async fn all<T: Send + 'static>(
+        &self,
+        requests: impl Iterator<Item = impl Future<Output = Result<T>> + Send + 'static>,
+    ) -> Result<Vec<T>> {
+        self.runtime.spawn(try_join_all(requests)).await?
     }
 }
 

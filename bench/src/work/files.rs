@@ -1,16 +1,18 @@
 //! Many large uploads at once, and then as many downloads, in a server that may take 512 MiB.
 
-use std::time::Duration;
+use std::{iter, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 use axum::body::Bytes;
-use futures_util::future::try_join_all;
 use reqwest::{Body, Method, Response};
 use serde_json::Value;
 use sqlx::{Executor, PgConnection};
 use uuid::Uuid;
 
-use super::{bystander::Bystander, count};
+use super::{
+    bystander::{Bystander, Elsewhere},
+    count,
+};
 use crate::{
     report::{Outcome, number},
     system::{Rig, Server},
@@ -21,6 +23,15 @@ const DATA_LIMIT: &str = "-d 524288";
 const SETTLE: Duration = Duration::from_secs(1);
 /// What the allocator may keep of its working copies, however many files there were.
 const KEPT_MEBIBYTES: f64 = 32.0;
+/// The least that files can cost other rooms: Planroom has no part in these.
+const POSTGRES_ALONE: [(&str, &str); 2] = [
+    (
+        "stores",
+        "INSERT INTO files (room_id, sha256, bytes)
+         SELECT room_id, uuid_send(gen_random_uuid()), bytes || '' FROM files LIMIT 1",
+    ),
+    ("sends", "SELECT bytes FROM files LIMIT 1"),
+];
 
 pub async fn run(rig: &Rig) -> Result<Outcome> {
     let (sizes, bytes) = rig.scale(([16, 160], 15 << 19), ([2, 8], 1 << 20));
@@ -31,20 +42,23 @@ pub async fn run(rig: &Rig) -> Result<Outcome> {
     let mut bystander = Bystander::join(rig, &server, &mut outcome).await?;
     let (server, file, before) = (&server, &text_file(bytes), server.resident_mebibytes()?);
 
+    let elsewhere = Elsewhere::start()?;
+
     // A room keeps the same bytes only once, so each upload has a room of its own.
     let (few, many) = rooms.split_at(sizes[0]);
     for rooms in [few, many] {
         let seated = rooms.iter().enumerate();
         let uploads = seated.map(|(seat, room)| upload(server, seat, room, file.clone().into()));
-        let (paths, felt) = bystander.beside(try_join_all(uploads)).await?;
+        let (paths, felt) = bystander.beside(elsewhere.all(uploads)).await?;
         let (paths, label) = (paths?, format!("{} uploads", count(rooms.len())));
         let refused = paths.iter().filter(|path| path.is_none()).count();
         bystander.judge(&mut outcome, &label, &felt, 0.99);
         outcome.lines.push(felt.line(&label).with("Overloaded", refused as f64));
 
+        settled(rig, server).await?;
         let stored = paths.iter().enumerate().filter_map(|(seat, it)| Some((seat, it.as_ref()?)));
-        let downloads = stored.map(|(seat, path)| download(server, seat, path, file));
-        let (served, felt) = bystander.beside(try_join_all(downloads)).await?;
+        let downloads = stored.map(|(seat, path)| download(server, seat, path, file.clone()));
+        let (served, felt) = bystander.beside(elsewhere.all(downloads)).await?;
         let served = served?;
         let label = format!("{} downloads", count(served.len()));
         let refused = served.iter().filter(|&&is_served| !is_served).count();
@@ -58,21 +72,27 @@ pub async fn run(rig: &Rig) -> Result<Outcome> {
         format!("{} MiB before, {} after", number(before), number(after)),
         after <= before + KEPT_MEBIBYTES,
     );
-    let mut postgres = rig.postgres.connect(server.database).await?;
-    let (copied, felt) = bystander.beside(copy_files(&mut postgres, sizes[0])).await?;
-    copied?;
-    outcome.lines.push(felt.line(&format!("Postgres alone stores {}, in turn", sizes[0])));
+    for (verb, statement) in POSTGRES_ALONE {
+        let mut postgres = settled(rig, server).await?;
+        let work = async move {
+            for _ in 0..sizes[0] {
+                postgres.execute(sqlx::query(statement)).await?;
+            }
+            Ok(())
+        };
+        let (done, felt) = bystander.beside(elsewhere.all(iter::once(work))).await?;
+        done?;
+        outcome.lines.push(felt.line(&format!("Postgres alone {verb} {}, in turn", sizes[0])));
+    }
     outcome.notes.push("Delays are those of sends in another room.".into());
     Ok(outcome)
 }
 
-/// The least that storing files can cost others: no byte passes through Planroom or a socket.
-async fn copy_files(postgres: &mut PgConnection, files: usize) -> Result<()> {
-    postgres.execute("CREATE TABLE copies (bytes bytea)").await?;
-    for _ in 0..files {
-        postgres.execute("INSERT INTO copies SELECT bytes || '' FROM files LIMIT 1").await?;
-    }
-    Ok(())
+/// Returns once earlier files are on the disk, so that their writing falls into no later figure.
+async fn settled(rig: &Rig, server: &Server) -> Result<PgConnection> {
+    let mut postgres = rig.postgres.connect(server.database).await?;
+    postgres.execute("CHECKPOINT").await?;
+    Ok(postgres)
 }
 
 /// Random, so that Postgres cannot compress it away.
@@ -83,27 +103,42 @@ pub fn text_file(bytes: usize) -> Bytes {
 }
 
 /// The path of its download, or `None` if the server was overloaded.
-pub async fn upload(
+pub fn upload(
     server: &Server,
     seat: usize,
     room: &str,
     file: Body,
-) -> Result<Option<String>> {
+) -> impl Future<Output = Result<Option<String>>> + use<> {
     let path = format!("/rooms/{room}/attachments");
     let request = server.prepare(seat, Method::POST, &format!("{path}?name=log.txt")).body(file);
-    let Some(response) = unless_overloaded(request.send().await?).await? else { return Ok(None) };
-    let stored: Value = response.json().await?;
-    Ok(Some(format!("{path}/{}/download", stored["id"].as_str().context("an upload has no id")?)))
+    async move {
+        let Some(response) = unless_overloaded(request.send().await?).await? else {
+            return Ok(None);
+        };
+        let stored: Value = response.json().await?;
+        let id = stored["id"].as_str().context("an upload has no id")?;
+        Ok(Some(format!("{path}/{id}/download")))
+    }
 }
 
-async fn download(server: &Server, seat: usize, path: &str, mut file: &[u8]) -> Result<bool> {
-    let response = server.prepare(seat, Method::GET, path).send().await?;
-    let Some(mut response) = unless_overloaded(response).await? else { return Ok(false) };
-    while let Some(part) = response.chunk().await? {
-        file = file.strip_prefix(&part[..]).context("a download differs from its upload")?;
+fn download(
+    server: &Server,
+    seat: usize,
+    path: &str,
+    file: Bytes,
+) -> impl Future<Output = Result<bool>> + use<> {
+    let request = server.prepare(seat, Method::GET, path);
+    async move {
+        let Some(mut response) = unless_overloaded(request.send().await?).await? else {
+            return Ok(false);
+        };
+        let mut rest = &file[..];
+        while let Some(part) = response.chunk().await? {
+            rest = rest.strip_prefix(&part[..]).context("a download differs from its upload")?;
+        }
+        ensure!(rest.is_empty(), "a download was cut short");
+        Ok(true)
     }
-    ensure!(file.is_empty(), "a download was cut short");
-    Ok(true)
 }
 
 pub async fn unless_overloaded(response: Response) -> Result<Option<Response>> {

@@ -5,8 +5,8 @@
 
 use std::{env, os::unix::process::CommandExt, process::Command};
 
-/// Above the largest plan, whose copies come and go too often to be mapped anew each time.
-const LARGE_BLOCK: (&str, &str) = ("MALLOC_MMAP_THRESHOLD_", "2097152");
+/// What glibc starts with. It takes in a connection's largest buffer, which would leave a hole.
+const LARGE_BLOCK: (&str, &str) = ("MALLOC_MMAP_THRESHOLD_", "131072");
 const KEPT_FREE: (&str, &str) = ("MALLOC_TRIM_THRESHOLD_", "4194304");
 /// glibc removes its own variables for a binary that has capabilities, which would start for ever.
 const DONE: &str = "PLANROOM_ALLOCATOR_IS_SET";

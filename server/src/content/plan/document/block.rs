@@ -1,6 +1,6 @@
 //! The blocks of a Yjs update: cutting them, and writing them in version 1 of its format.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use yrs::{ClientID, ID, IdSet, encoding::write::Write, updates::encoder::Encode};
 
@@ -139,7 +139,7 @@ fn first_units(text: &str, units: u32) -> Option<&str> {
 /// yrs copies a block's whole text each time that it splits it, so many changes to a long text
 /// take their number times its length. Blocks that arrive already cut need no splitting.
 #[derive(Default)]
-pub struct Cuts(HashMap<ClientID, Vec<u32>>);
+pub struct Cuts(BTreeMap<ClientID, Vec<u32>>);
 
 impl Cuts {
     pub fn around(&mut self, span: Span) {
@@ -154,18 +154,30 @@ impl Cuts {
         }
     }
 
-    /// A function that cuts a block.
-    pub fn finish(mut self) -> impl Fn(&Block) -> Vec<Block> {
+    pub fn sorted(mut self) -> SortedCuts {
         for clocks in self.0.values_mut() {
             clocks.sort_unstable();
             clocks.dedup();
         }
-        move |block| {
-            let clocks = self.0.get(&block.span.first.client).map_or(&[][..], Vec::as_slice);
-            let from = clocks.partition_point(|&clock| clock <= block.span.first.clock);
-            let to = clocks.partition_point(|&clock| clock < block.span.end());
-            block.cut(if block.content == Content::Collected { &[] } else { &clocks[from..to] })
-        }
+        SortedCuts(self.0)
+    }
+}
+
+pub struct SortedCuts(BTreeMap<ClientID, Vec<u32>>);
+
+impl SortedCuts {
+    /// The clocks at which `block` is to be cut.
+    pub fn within(&self, block: &Block) -> &[u32] {
+        let clocks = self.0.get(&block.span.first.client);
+        let Some(clocks) = clocks.filter(|_| block.content != Content::Collected) else {
+            return &[];
+        };
+        let later = &clocks[clocks.partition_point(|&clock| clock <= block.span.first.clock)..];
+        &later[..later.iter().take_while(|&&clock| clock < block.span.end()).count()]
+    }
+
+    pub fn cut(&self, block: &Block) -> Vec<Block> {
+        block.cut(self.within(block))
     }
 }
 

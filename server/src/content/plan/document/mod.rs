@@ -212,7 +212,7 @@ impl Document {
         Ok(new)
     }
 
-    /// A copy that has `updates` too. `change` then finds its blocks cut at `cuts`.
+    /// A copy that has `updates` too. `cuts` are where `change` will split its blocks.
     fn copy_with(
         &self,
         updates: &[Screened],
@@ -293,7 +293,8 @@ fn read_stored(updates: &[Vec<u8>]) -> anyhow::Result<Vec<Screened>> {
     updates.iter().map(|update| Screened::own(update)).collect()
 }
 
-/// Applies updates to an empty document, cut at `cuts` and wherever they touch each other.
+/// Applies updates to an empty document, cut at `cuts` and wherever they touch each other. A few
+/// cuts are left to yrs.
 fn apply_cut<'updates>(
     transaction: &mut TransactionMut,
     mut updates: impl Iterator<Item = &'updates Screened> + Clone,
@@ -303,9 +304,15 @@ fn apply_cut<'updates>(
         update.blocks().for_each(|block| cuts.for_origins(block));
         spans(&update.deletions).into_iter().for_each(|span| cuts.around(span));
     }
-    let cut = cuts.finish();
-    updates
-        .try_for_each(|it| apply(transaction, &encode(it.blocks().flat_map(&cut), &it.deletions)))
+    let cuts = cuts.sorted();
+    let needed = updates.clone().flat_map(Screened::blocks).map(|block| cuts.within(block).len());
+    if needed.sum::<usize>() <= FEW_PIECES {
+        return updates.try_for_each(|update| apply(transaction, &update.bytes));
+    }
+    updates.try_for_each(|update| {
+        let blocks = update.blocks().flat_map(|block| cuts.cut(block));
+        apply(transaction, &encode(blocks, &update.deletions))
+    })
 }
 
 fn apply(transaction: &mut TransactionMut, update: &[u8]) -> anyhow::Result<()> {
