@@ -53,7 +53,7 @@ fn repair(json: &str) -> Cow<'_, str> {
 }
 
 fn next_backslash(bytes: &[u8]) -> Option<usize> {
-    bytes.iter().position(|&byte| byte == b'\\')
+    memchr::memchr(b'\\', bytes)
 }
 
 /// The value of the `\uXXXX` escape that starts at `at`, if one does.

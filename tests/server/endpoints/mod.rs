@@ -49,7 +49,7 @@ struct Seen {
 
 impl Turn {
     fn on(model: &Model) -> Self {
-        let parameters = json!({"type": "object", "properties": {}});
+        let parameters = json!({"type": "object", "properties": {}}).into();
         let prompt = Prompt {
             system: "You plan.".into(),
             messages: vec![Message::user("@alice: go")],

@@ -76,8 +76,10 @@ impl Dialect {
             }
         };
         let address = format!("{}/{route}", endpoint.base_url.trim_end_matches('/'));
-        let request = http::request(Method::POST, &address, endpoint.access(key))?;
-        Answer::to(request.json(&body), reader).await
+        let request = http::request(Method::POST, &address, endpoint.access(key))?.json(&body);
+        // The tree takes several times its text, and the model may be minutes in answering.
+        drop(body);
+        Answer::to(request, reader).await
     }
 
     /// What made the latest request work, if anything had to change.

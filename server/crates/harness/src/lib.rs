@@ -36,7 +36,7 @@ mod truncation;
 mod voice;
 mod written;
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 pub use extras::Extras;
 pub use habits::{Habits, Size};
@@ -159,8 +159,14 @@ impl Message {
 pub struct ToolSpec {
     pub name: String,
     pub description: String,
-    /// A JSON Schema.
-    pub parameters: serde_json::Value,
+    /// A JSON Schema. Shared, since every running turn holds its tools several times.
+    pub parameters: Arc<serde_json::Value>,
+}
+
+impl ToolSpec {
+    pub fn parameters_mut(&mut self) -> &mut serde_json::Value {
+        Arc::make_mut(&mut self.parameters)
+    }
 }
 
 #[derive(Debug, Clone, PartialEq)]

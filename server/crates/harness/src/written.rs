@@ -153,7 +153,7 @@ mod tests {
         let tool = |name: &str, parameter: &str| ToolSpec {
             name: name.into(),
             description: String::new(),
-            parameters: json!({"type": "object", "properties": {parameter: {}}}),
+            parameters: json!({"type": "object", "properties": {parameter: {}}}).into(),
         };
         vec![tool("edit_plan", "edits"), tool("read_plan", "section"), tool("run", "input")]
     }

@@ -30,7 +30,7 @@ pub(super) fn tools() -> Vec<Tool> {
         "After editing, name the other decisions and comments that your edits fully carried out.";
     let mut marking = spec("mark_applied", description, &[]);
     let numbers = json!({ "type": "array", "items": { "type": "integer" } });
-    marking.parameters["properties"] = json!({ "decisions": numbers, "comments": numbers });
+    marking.parameters_mut()["properties"] = json!({ "decisions": numbers, "comments": numbers });
     vec![
         Tool::new(reading, Function::Reads(|call| Box::pin(read(call)))),
         Tool::new(marking, Function::Writes(|call, scope| Box::pin(mark(scope, call.arguments)))),

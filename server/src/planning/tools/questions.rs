@@ -50,7 +50,7 @@ pub(super) fn tools() -> Vec<Tool> {
     let description = "Put the team's choices to the room. Give short options, or none for free \
         text. Answers come in a later turn.";
     let mut asking = spec("ask_room", description, &[("questions", "array")]);
-    asking.parameters["properties"]["questions"]["items"] = question;
+    asking.parameters_mut()["properties"]["questions"]["items"] = question;
     let text = [("text", "string")];
     let proposing = spec("propose_decision", "Propose a decision for a member to accept.", &text);
     let number = [("number", "integer")];

@@ -70,7 +70,11 @@ impl Tool {
 }
 
 pub(super) fn spec(name: &str, description: &str, parameters: &[(&str, &str)]) -> ToolSpec {
-    ToolSpec { name: name.into(), description: description.into(), parameters: object(parameters) }
+    ToolSpec {
+        name: name.into(),
+        description: description.into(),
+        parameters: object(parameters).into(),
+    }
 }
 
 /// A parameter is a name and a JSON type. One whose name ends in `?` is optional.

@@ -171,8 +171,11 @@ mod tests {
     use super::*;
 
     fn calls() -> Calls {
-        let spec =
-            ToolSpec { name: "read_plan".into(), description: "".into(), parameters: json!({}) };
+        let spec = ToolSpec {
+            name: "read_plan".into(),
+            description: "".into(),
+            parameters: json!({}).into(),
+        };
         Calls::new(&[spec])
     }
 

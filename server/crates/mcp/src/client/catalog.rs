@@ -50,7 +50,9 @@ impl Catalog {
             let spec = ToolSpec {
                 name: alias(server, &name),
                 description: shorten(&description, DESCRIPTION_BYTES).into_owned(),
-                parameters: secrets.json(parameters(Arc::unwrap_or_clone(tool.input_schema))),
+                parameters: secrets
+                    .json(parameters(Arc::unwrap_or_clone(tool.input_schema)))
+                    .into(),
             };
             match catalog.obstacle(&name, &spec) {
                 Some(why) => catalog.left_out.push(format!("{}: {why}.", spec.name)),

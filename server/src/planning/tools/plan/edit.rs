@@ -30,7 +30,7 @@ pub fn spec() -> ToolSpec {
         `new` deletes. Edits apply in order, and if one fails, none applies.";
     let mut spec = tool::spec(EDIT_PLAN, description, &[("edits", "array")]);
     let edit = tool::object(&[("old", "string"), ("new", "string")]);
-    spec.parameters["properties"]["edits"]["items"] = edit;
+    spec.parameters_mut()["properties"]["edits"]["items"] = edit;
     spec
 }
 

@@ -59,7 +59,7 @@ pub fn specs() -> Vec<ToolSpec> {
 pub fn leave_open_spec() -> ToolSpec {
     let parameters = [("question", "string"), ("options", "array")];
     let mut spec = tool::spec(LEAVE_OPEN, "Add an open question to the plan.", &parameters);
-    spec.parameters["properties"]["options"] =
+    spec.parameters_mut()["properties"]["options"] =
         json!({ "type": "array", "items": { "type": "string" }, "minItems": 2, "maxItems": 4 });
     spec
 }
@@ -77,7 +77,7 @@ pub fn specs_for(plan: &str) -> Vec<ToolSpec> {
         SET_TASK => !tasks.is_empty(),
         name => name != WRITE_PLAN,
     });
-    for properties in specs.iter_mut().map(|spec| &mut spec.parameters["properties"]) {
+    for properties in specs.iter_mut().map(|spec| &mut spec.parameters_mut()["properties"]) {
         for (name, choices) in
             [("section", &titles), ("after", &titles), ("task", &tasks), ("item", &items)]
         {
@@ -89,7 +89,7 @@ pub fn specs_for(plan: &str) -> Vec<ToolSpec> {
         }
     }
     if let Some(write) = specs.iter_mut().find(|spec| spec.name == WRITE_PLAN) {
-        write.parameters = draft::parameters();
+        write.parameters = draft::parameters().into();
     }
     specs
 }

@@ -40,12 +40,12 @@ fn plain(mut tool: ToolSpec) -> ToolSpec {
         "Search the workspace's files for any of three words.".clone_into(&mut tool.description);
         let words =
             json!({ "type": "array", "items": { "type": "string" }, "minItems": 3, "maxItems": 3 });
-        tool.parameters["properties"]["pattern"] = words;
-        tool.parameters["properties"]["ignore_case"] = json!({ "enum": [true] });
-        tool.parameters["required"] = json!(["pattern", "ignore_case"]);
+        tool.parameters_mut()["properties"]["pattern"] = words;
+        tool.parameters_mut()["properties"]["ignore_case"] = json!({ "enum": [true] });
+        tool.parameters_mut()["required"] = json!(["pattern", "ignore_case"]);
     }
     let required = tool.parameters["required"].as_array().cloned().unwrap_or_default();
-    if let Some(properties) = tool.parameters["properties"].as_object_mut() {
+    if let Some(properties) = tool.parameters_mut()["properties"].as_object_mut() {
         properties.retain(|name, _| {
             LOOKUP_PARAMETERS.contains(&name.as_str()) || required.iter().any(|it| it == name)
         });
