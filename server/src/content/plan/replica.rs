@@ -6,7 +6,10 @@ use planroom_protocol::{Handle, RoomId};
 use sqlx::PgConnection;
 use yrs::StateVector;
 
-use super::{document::Document, store};
+use super::{
+    document::{Document, Screened},
+    store,
+};
 
 const LOST: &str = "the plan's document was lost to work that failed";
 
@@ -56,6 +59,10 @@ impl Replica {
 
     pub fn may_be_past(&self, bytes: usize) -> bool {
         self.document.as_ref().is_none_or(|document| document.may_be_past(bytes))
+    }
+
+    pub fn is_surely_light<'a>(&self, updates: impl Iterator<Item = &'a Screened>) -> bool {
+        self.document.as_ref().is_some_and(|document| document.is_surely_light(updates))
     }
 
     /// Stores updates that the document holds already. The caller has the room's lock, and caught

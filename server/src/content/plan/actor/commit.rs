@@ -156,14 +156,15 @@ impl Actor {
     }
 
     async fn weigh(&mut self) -> Result<Weight> {
+        let has_typing =
+            self.pending.iter().any(|it| matches!(it.submission, Submission::Update(_)));
+        // Plain typing is spared the trip to another thread.
+        if has_typing && self.replica.is_surely_light(updates_in(&self.pending)) {
+            return Ok(Weight::Light);
+        }
         let lent = std::mem::take(&mut self.pending);
         let weigh = move |document: &mut Document| {
-            let updates = lent.iter().filter_map(|it| match &it.submission {
-                Submission::Update(update) | Submission::Answer(update) => Some(update),
-                Submission::Marker(_) => None,
-            });
-            let updates = Vec::from_iter(updates);
-            let has_typing = lent.iter().any(|it| matches!(it.submission, Submission::Update(_)));
+            let updates = Vec::from_iter(updates_in(&lent));
             let weight = match document.weigh(&updates) {
                 Weight::Light if !has_typing && updates.iter().all(|it| document.knows(it)) => {
                     Weight::Nothing
@@ -190,6 +191,13 @@ impl Actor {
             self.plans.bus.publish(&self.replica.room, News::PlanChanged(self.replica.head));
         }
     }
+}
+
+fn updates_in(pending: &[Pending]) -> impl Iterator<Item = &Screened> {
+    pending.iter().filter_map(|it| match &it.submission {
+        Submission::Update(update) | Submission::Answer(update) => Some(update),
+        Submission::Marker(_) => None,
+    })
 }
 
 fn merge_all(

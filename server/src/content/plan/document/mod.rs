@@ -150,6 +150,17 @@ impl Document {
             && ranges(&update.deletions.diff(&snapshot.delete_set)) == 0
     }
 
+    /// Whether `updates` are at most [`Weight::Light`], as far as shows without a look at the text.
+    pub fn is_surely_light<'a>(&self, updates: impl Iterator<Item = &'a Screened>) -> bool {
+        let Some(mut size) = self.size.filter(|_| self.collected.is_empty()) else { return false };
+        let mut all = 0;
+        for update in updates {
+            let pieces = update.blocks().take(FEW_PIECES + 1).count() + ranges(&update.deletions);
+            (size, all) = (size.after(update.text_bytes, pieces), all + pieces);
+        }
+        (1..=FEW_PIECES).contains(&all) && size.check().is_ok()
+    }
+
     pub fn weigh(&mut self, updates: &[&Screened]) -> Weight {
         if updates.iter().any(|update| self.is_late(update)) {
             return Weight::Late;
