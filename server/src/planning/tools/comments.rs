@@ -2,7 +2,7 @@
 
 use planroom_base::error::{Error, Result};
 use planroom_harness::ToolResult;
-use planroom_protocol::{Code, Refusal, RoomId, Thread, Topic, limits};
+use planroom_protocol::{Code, CommentNumber, Handle, Refusal, RoomId, Thread, Topic, limits};
 use planroom_rooms::TurnScope;
 use serde_json::{Value, json};
 use sqlx::PgConnection;
@@ -22,6 +22,8 @@ pub const READ_COMMENTS: &str = "read_comments";
 
 /// Characters of a passage that a result quotes. `read_plan` has the rest.
 const PASSAGE_CHARS: usize = 400;
+/// Members' latest comments and replies that a prompt holds.
+const NOTED_COMMENTS: i64 = 10;
 
 pub(super) fn tools() -> Vec<Tool> {
     let description = "Read members' open comments on the plan, from comment number `from` on.";
@@ -37,10 +39,28 @@ pub(super) fn tools() -> Vec<Tool> {
     ]
 }
 
-/// Tells the Planner that there is something to read.
+/// Says that there is something to read, and gives the latest of it: a request such as "do as Bob
+/// says" may be about a comment, and a model may not think to look.
 pub async fn note(connection: &mut PgConnection, room: &RoomId) -> Result<Option<String>> {
     let open = store::counts(connection, room).await?.open_threads;
-    Ok((open > 0).then(|| format!("Open comments on the plan: {open}. See {READ_COMMENTS}.")))
+    if open == 0 {
+        return Ok(None);
+    }
+    let latest = sqlx::query_as(
+        "SELECT said.thread, opener.quote, said.author, said.body FROM comments AS said
+         JOIN comments AS opener ON opener.room_id = $1 AND opener.number = said.thread
+         WHERE said.room_id = $1 AND said.body <> '' AND said.finding IS NULL
+            AND opener.body IS NOT NULL AND opener.resolved IS NULL
+         ORDER BY said.number DESC LIMIT $2",
+    );
+    let latest: Vec<(CommentNumber, String, Handle, String)> =
+        latest.bind(room).bind(NOTED_COMMENTS).fetch_all(connection).await?;
+    let mut note = format!("Open comments on the plan: {open}. See {READ_COMMENTS}.");
+    for (thread, quote, author, text) in latest.iter().rev() {
+        let (quote, text) = (cite(quote), cite(text));
+        note += &format!("\n  In comment {thread}, on {quote}, @{author} wrote {text}");
+    }
+    Ok(Some(note))
 }
 
 /// The open threads, and the one that `from` names even if it is closed: a decision may cite it.
@@ -92,8 +112,11 @@ fn numbers(arguments: &Value, name: &str) -> Result<Vec<i64>, Refusal> {
         .ok_or_else(|| Refusal::invalid(format!("`{name}` must list up to {most} numbers.")))
 }
 
+fn cite(text: &str) -> String {
+    quoted(&clip(text, PASSAGE_CHARS))
+}
+
 fn describe(thread: &Thread) -> String {
-    let cite = |text: &str| quoted(&clip(text, PASSAGE_CHARS));
     let place = match (&thread.passage, &thread.resolved) {
         (Some(passage), _) => format!("on line {}, {}", passage.line, cite(&passage.text)),
         (None, Some(_)) => format!("closed, on {}", cite(&thread.quote)),
