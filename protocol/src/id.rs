@@ -164,7 +164,7 @@ fn whole(pattern: &dyn fmt::Display) -> String {
     format!("^{pattern}$")
 }
 
-fn name_pattern() -> String {
+pub(crate) fn name_pattern() -> String {
     format!("[A-Za-z0-9][A-Za-z0-9._-]{{0,{}}}", limits::NAME_CHARS - 1)
 }
 

@@ -106,6 +106,7 @@ pub struct Claimed {
 #[ts(optional_fields)]
 pub struct TaskChange {
     /// The handle of an editor or admin of the room.
+    #[schemars(extend("pattern" = format!("^(@?{})?$", crate::id::name_pattern())))]
     pub owner: Option<String>,
     #[schemars(length(max = limits::TASK_NOTE_CHARS))]
     pub note: Option<String>,

@@ -15,6 +15,10 @@ schemathesis.serializer.alias("text/markdown", "text/plain")
 tried, succeeded = set(), set()
 
 
+def is_listed(body):
+    return isinstance(body, dict) and isinstance(body.get("allowance"), list)
+
+
 @schemathesis.hook
 def filter_failure(_context, failure, case, response):
     if failure.code == VALID_REJECTED:
@@ -25,7 +29,9 @@ def filter_failure(_context, failure, case, response):
         replaced = spoiled and case.path_parameters[spoiled[1]] in PINNED
         # Any value, once written out, is Markdown.
         markdown = case.media_type == "text/markdown"
-        return not (replaced or markdown or response.status_code in (412, 413))
+        # serde also reads a nested object from the list of all its values, in their order.
+        listed = "Incorrect type" in failure.message and is_listed(case.body)
+        return not (replaced or markdown or listed or response.status_code in (412, 413))
     return True
 
 

@@ -134,6 +134,11 @@ impl<'a> Operation<'a> {
         self.responses.insert(status, json!({ "description": text, "content": content }));
     }
 
+    /// Another media type that an answer can have.
+    pub fn other_form(&mut self, status: u16, media_type: &str) {
+        self.responses.entry(status).or_default()["content"][media_type] = json!({});
+    }
+
     pub fn answer_header(&mut self, name: &str, text: &str) {
         let header = json!({ "description": text, "schema": { "type": "string" } });
         for (_, response) in self.responses.range_mut(..400) {

@@ -168,6 +168,7 @@ impl<T: JsonSchema> Output for Json<T> {
 impl<T: JsonSchema> Output for Followed<T> {
     fn describe(operation: &mut Operation<'_>) {
         <Json<T> as Output>::describe(operation);
+        operation.other_form(200, "text/event-stream");
     }
 }
 
