@@ -60,7 +60,7 @@ test("an invite link warns of a server that only this machine reaches, and can b
 }) => {
   const alice = await member("alice");
   const dialog = await open(alice, await createRoom(alice), "Members");
-  await expect(dialog).toContainText("PLANROOM_LISTEN=0.0.0.0:8787");
+  await expect(dialog).toContainText("--listen 0.0.0.0:8787");
   await dialog.getByLabel("Role from the link").selectOption("Viewer");
   await dialog.getByLabel("Link lasts").selectOption("For 1 day");
   await button(dialog, "Create link").click();

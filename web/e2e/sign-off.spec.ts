@@ -107,7 +107,11 @@ test("a mention leads to its comment, which the review recalls", async ({ accoun
   await page.goto(`/rooms/${room.id}?review`);
   await expect(page).not.toHaveURL(/review/);
   await post("sign-off/reviewers", { requestId: undefined, handles: [bob.handle] });
+  await page.getByRole("button", { name: "Comments", exact: true }).click();
+  await expect(thread).toBeVisible();
   await page.getByRole("button", { name: "Review" }).click();
   await expect(page.getByText("One comment is still open.")).toBeVisible();
+  await expect(thread).toBeHidden();
+  await expect(page.getByRole("button", { name: "Approve", exact: true })).toBeInViewport();
   await expectPresentable(page, "review-open-comment");
 });

@@ -129,7 +129,8 @@ impl CheckLease {
                 (Ending::Done, fate.trim_end().to_owned(), left_out.as_deref())
             }
             Write::Failed(cause) => {
-                (Ending::Failed, format!("made {made}, and failed. {cause}"), Some(cause.as_str()))
+                let after = if row.found > 0 { format!(" after {made}") } else { String::new() };
+                (Ending::Failed, format!("failed{after}. {cause}"), Some(cause.as_str()))
             }
             Write::Interrupted => (Ending::Interrupted, INTERRUPTED.to_owned(), None),
         };

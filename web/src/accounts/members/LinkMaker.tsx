@@ -122,9 +122,9 @@ function LoopbackNotice(): ReactNode {
         <strong>Only this machine can reach the server</strong>, so a link won’t open for others.
       </p>
       <p>
-        To share it on your network, restart with <code>PLANROOM_LISTEN=0.0.0.0:8787</code> and open
-        it by this machine’s network address. Or put it behind a proxy and set{" "}
-        <code>PLANROOM_PUBLIC_URL</code>.
+        To share it on your network, restart with <code>--listen 0.0.0.0:8787</code> (or{" "}
+        <code>PLANROOM_LISTEN</code>) and open it by this machine’s network address. Or put it
+        behind a proxy and set <code>PLANROOM_PUBLIC_URL</code>.
       </p>
     </Notice>
   );

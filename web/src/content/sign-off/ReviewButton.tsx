@@ -6,9 +6,11 @@ import type { Review } from "../../protocol/generated";
 import { REVIEW_VIEW, usePlan } from "../plan/pane/context";
 
 export function ReviewButton(props: { earlier?: Review; onOpen?: () => void }): ReactNode {
-  const { showView } = usePlan();
+  const { showView, showPanel } = usePlan();
   function open(): void {
     props.onOpen?.();
+    // On a phone a panel would cover half of the review, and its buttons.
+    showPanel(undefined);
     showView(REVIEW_VIEW);
   }
   return (

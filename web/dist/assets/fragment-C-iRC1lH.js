@@ -1,1 +1,0 @@
-import{Wa as e}from"./index-DhKgarAg.js";function t(){return e(()=>location.hash.slice(1))}export{t};
