@@ -51,12 +51,34 @@ async fn a_releases_backup_opens_whole() {
     }
 }
 
-async fn all_is_there(release: &Path, database: &TestDatabase) {
-    let told: Value =
-        serde_json::from_slice(&fs::read(release.join("answers.json")).unwrap()).unwrap();
-    let text = |pointer: &str| told.pointer(pointer).unwrap().as_str().unwrap();
-    let (alice, bob, room) = (text("/tokens/alice"), text("/tokens/bob"), text("/room"));
-    // The recording's stand-ins are gone, and time has run out for what had some left.
+#[tokio::test]
+async fn a_webhook_from_before_goes_on_only_if_its_maker_is_still_an_admin() {
+    let release = Path::new(env!("CARGO_MANIFEST_DIR")).join("releases/624ec52");
+    let dump = GzDecoder::new(File::open(release.join("dump.sql.gz")).unwrap());
+    let database = TestDatabase::create().await;
+    execute(&database, &io::read_to_string(dump).unwrap()).await;
+    let model = stand_in(&database).await;
+    let more = "UPDATE users SET admin = true WHERE handle IN ('alice', 'carol');
+        WITH made AS (
+            INSERT INTO webhooks (id, url, events, secret)
+            SELECT left(id, 25) || number, url || '/' || maker, events, secret FROM webhooks,
+                (VALUES ('A', 'alice'), ('B', 'bob'), ('C', 'carol'), ('D', 'gone')) AS it (number, maker)
+            RETURNING id, url
+        )
+        INSERT INTO audit_events (actor, action, detail)
+        SELECT split_part(url, '/', -1), 'webhook.created', 'origin (' || id || ')' FROM made";
+    execute(&database, more).await;
+    let server = Server::start_on(&database, &[("PLANROOM_GITHUB_URL", &model.url())]).await;
+    let listed = server.admin("GET", "/webhooks", Value::Null).await;
+    let enabled = listed["webhooks"].as_array().unwrap().iter().filter(|it| it["enabled"] == true);
+    let makers = enabled.map(|it| it["url"].as_str().unwrap().rsplit('/').next().unwrap());
+    assert_eq!(Vec::from_iter(makers), ["hook", "alice"]);
+    let audit = server.admin("GET", "/audit", Value::Null).await.to_string();
+    assert_eq!(audit.matches("no longer acts as an admin").count(), 3, "{audit}");
+}
+
+/// The recording's stand-ins are gone, and time has run out for what had some left.
+async fn stand_in(database: &TestDatabase) -> Model {
     let model = Model::start().await;
     let url = model.url();
     let present = format!(
@@ -65,7 +87,16 @@ async fn all_is_there(release: &Path, database: &TestDatabase) {
          UPDATE webhook_deliveries SET attempted_at = unix_now() WHERE due_at IS NULL"
     );
     execute(database, &present).await;
-    let server = Server::start_on(database, &[("PLANROOM_GITHUB_URL", &url)]).await;
+    model
+}
+
+async fn all_is_there(release: &Path, database: &TestDatabase) {
+    let told: Value =
+        serde_json::from_slice(&fs::read(release.join("answers.json")).unwrap()).unwrap();
+    let text = |pointer: &str| told.pointer(pointer).unwrap().as_str().unwrap();
+    let (alice, bob, room) = (text("/tokens/alice"), text("/tokens/bob"), text("/room"));
+    let model = stand_in(database).await;
+    let server = Server::start_on(database, &[("PLANROOM_GITHUB_URL", &model.url())]).await;
 
     let mut lost = Vec::new();
     for (path, before) in told["read"].as_object().unwrap() {
