@@ -5,6 +5,7 @@ use uuid::Uuid;
 use super::*;
 use crate::{
     attachments::{carrying, png},
+    finding::write_plan,
     support::{client::Client, git::GitHost, wait::until},
 };
 
@@ -59,6 +60,19 @@ async fn another_model_owner_or_key_and_a_doubtful_binding_each_start_a_new_sess
         assert!(starts_anew(&stage).await, "{damage}");
     }
     assert!(!starts_anew(&stage).await);
+}
+
+#[tokio::test]
+#[ignore = "needs Node"]
+async fn a_deleted_comment_is_not_left_in_the_session() {
+    let stage = stand_in().await;
+    write_plan(&stage, "Ship on Monday.").await;
+    let comment = json!({ "requestId": Uuid::new_v4(), "quote": "Monday", "text": "Not for you" });
+    stage.call(&stage.bob, "POST", "/comments", comment).await;
+    assert!(told(&exchange(&stage, "One", "Yes.").await).0.contains("Not for you"));
+    stage.call(&stage.bob, "DELETE", "/comments/1", Value::Null).await;
+    let next = exchange(&stage, "Two", "Yes.").await;
+    assert!(!next.body.to_string().contains("Not for you"));
 }
 
 #[tokio::test]

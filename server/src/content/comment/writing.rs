@@ -16,6 +16,7 @@ use crate::content::{
     Content,
     decision::wording,
     event::{self, Event},
+    forgetting,
 };
 
 /// A repeat of its request returns the same number, even if the passage has gone since.
@@ -91,6 +92,8 @@ pub async fn delete(
         }
         let erased = store::erase(transaction, room, number).await?;
         asking::retract(transaction, &mut draft, by, &erased).await?;
+        // A prompt holds open comments, whether or not they ask the Planner.
+        forgetting::session(transaction, room).await?;
         draft.signal(Topic::Comments);
         writer.write(transaction, draft).await
     });
