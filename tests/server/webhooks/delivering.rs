@@ -9,6 +9,10 @@ use axum::http::StatusCode;
 use planroom_base::clock;
 use planroom_protocol::limits;
 use serde_json::{Value, json};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
+    net::TcpStream,
+};
 
 use super::{ALL, Hook, run};
 use crate::support::{
@@ -177,4 +181,37 @@ async fn settings_and_the_outbox_are_bounded_and_a_secret_survives_a_new_key() {
     assert!(next["more"] == true && !page.contains(&next["deliveries"][0]));
     run(&database, HURRY).await;
     hook.accept("webhook.test").await;
+}
+
+#[tokio::test]
+async fn a_request_that_began_before_its_admins_demotion_leaves_nothing_behind() {
+    let server = Server::start().await;
+    let hook = Hook::add(&server, &ALL).await;
+    let listed = server.get(ADMIN_TOKEN, "/webhooks").await;
+    let ann = server.add_user("ann").await;
+    server.admin("POST", "/users", json!({ "handle": "bea", "admin": true })).await;
+    for (method, path, body) in [
+        ("POST", "/webhooks", json!({ "url": listed["webhooks"][0]["url"], "events": ALL })),
+        ("PATCH", &hook.path, json!({ "events": ["plan.signed_off"] })),
+        ("PATCH", "/users/ann", json!({ "admin": true })),
+    ] {
+        server.admin("PATCH", "/users/ann", json!({ "admin": true })).await;
+        let body = body.to_string();
+        let head = format!(
+            "{method} /api/v1{path} HTTP/1.1\r\nHost: planroom\r\nAuthorization: Bearer {ann}\r\n\
+             Content-Type: application/json\r\nContent-Length: {}\r\nExpect: 100-continue\r\n\r\n",
+            body.len()
+        );
+        let stream = TcpStream::connect(("127.0.0.1", server.port())).await.unwrap();
+        let (read, mut write) = stream.into_split();
+        let mut lines = BufReader::new(read).lines();
+        let mut line = async || lines.next_line().await.unwrap().unwrap();
+        write.write_all(head.as_bytes()).await.unwrap();
+        // The server asks for the body once it knows who calls.
+        assert_eq!([line().await, line().await], ["HTTP/1.1 100 Continue", ""]);
+        server.admin("PATCH", "/users/ann", json!({ "admin": false })).await;
+        write.write_all(body.as_bytes()).await.unwrap();
+        assert_eq!(line().await, "HTTP/1.1 403 Forbidden", "{method} {path}");
+    }
+    assert_eq!(server.get(ADMIN_TOKEN, "/webhooks").await, listed);
 }

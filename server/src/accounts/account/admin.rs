@@ -25,7 +25,7 @@ pub async fn change(
     change: &UserChange,
 ) -> Result<User> {
     let work = accounts.rooms.transaction(async |transaction, writer| {
-        lock_admins(transaction).await?;
+        hold_office(transaction, actor).await?;
         let before = user::get(transaction, handle).await?;
         let admin = change.admin.unwrap_or(before.admin);
         let disabled = change.disabled.unwrap_or(before.disabled);
@@ -118,6 +118,17 @@ pub(super) async fn disable_webhooks(
 pub(super) async fn lock_admins(transaction: &mut PgConnection) -> Result<()> {
     let query = "SELECT pg_advisory_xact_lock(hashtext('planroom admins'))";
     sqlx::query(query).execute(transaction).await?;
+    Ok(())
+}
+
+/// Keeps `actor` an admin until the transaction ends, for a change that would outlast their office.
+/// A request is let in before its body has come, and may be older than a demotion.
+pub async fn hold_office(transaction: &mut PgConnection, actor: Option<&Handle>) -> Result<()> {
+    lock_admins(transaction).await?;
+    let Some(actor) = actor else { return Ok(()) };
+    let query = sqlx::query("SELECT FROM users WHERE handle = $1 AND admin AND NOT disabled");
+    let found = query.bind(actor).fetch_optional(transaction).await?;
+    found.ok_or_else(|| Refusal::forbidden("You are no longer a server admin."))?;
     Ok(())
 }
 

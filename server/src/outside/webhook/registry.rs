@@ -10,7 +10,7 @@ use ulid::Ulid;
 use url::Url;
 
 use super::{deliveries, signature};
-use crate::accounts::audit::Action;
+use crate::accounts::{account::admin, audit::Action};
 
 type Row = (WebhookId, String, Json<Vec<WebhookEvent>>, bool, Timestamp);
 
@@ -39,8 +39,8 @@ pub async fn create(
 ) -> Result<CreatedWebhook> {
     let (url, events) = (parse_url(&new.url)?, parse_events(&new.events)?);
     let (id, secret) = (WebhookId::from(Ulid::generate()), signature::new_secret());
-    // Makes the count exact. It does not keep out the events, which only lock rows.
-    sqlx::query("LOCK webhooks IN SHARE ROW EXCLUSIVE MODE").execute(&mut *transaction).await?;
+    // Its lock also makes the count exact.
+    admin::hold_office(transaction, by).await?;
     let insert = sqlx::query(
         "INSERT INTO webhooks (id, url, events, secret, admin)
          SELECT $1, $2, $3, $4, $6 WHERE (SELECT count(*) FROM webhooks) < $5",
@@ -67,6 +67,7 @@ pub async fn change(
 ) -> Result<()> {
     let url = change.url.as_deref().map(parse_url).transpose()?;
     let events = change.events.as_deref().map(parse_events).transpose()?;
+    admin::hold_office(transaction, by).await?;
     let update = sqlx::query_scalar(
         "UPDATE webhooks
          SET url = coalesce($2, url), events = coalesce($3, events), enabled = coalesce($4, enabled),
