@@ -78,8 +78,41 @@ pub fn shorten(text: &str, bytes: usize) -> Cow<'_, str> {
     if text.len() <= bytes.max(GAP.len()) {
         return text.into();
     }
-    let half = bytes.saturating_sub(GAP.len()) / 2;
-    let head = &text[..text.floor_char_boundary(half)];
-    let tail = &text[text.ceil_char_boundary(text.len() - half)..];
+    let (head, tail) = ends(text, bytes);
     format!("{head}{GAP}{tail}").into()
+}
+
+/// As [`shorten`], but lines go whole where they can, and the gap has a line of its own. Otherwise
+/// the start of one member's words could be joined to the end of another's.
+pub fn shorten_lines(text: &str, bytes: usize) -> Cow<'_, str> {
+    if text.len() <= bytes.max(GAP.len()) {
+        return text.into();
+    }
+    let (head, tail) = ends(text, bytes);
+    let head = head.rsplit_once('\n').map_or(head, |(whole, _)| whole);
+    let tail = tail.split_once('\n').map_or(tail, |(_, whole)| whole);
+    format!("{head}\n{}\n{tail}", GAP.trim()).into()
+}
+
+/// What fits in `bytes` on both sides of a gap.
+fn ends(text: &str, bytes: usize) -> (&str, &str) {
+    let half = bytes.saturating_sub(GAP.len()) / 2;
+    (&text[..text.floor_char_boundary(half)], &text[text.ceil_char_boundary(text.len() - half)..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_cut_between_lines_joins_no_two_of_them() {
+        let lines = Vec::from_iter((0..9).map(|it| format!("@m{it} wrote \"żółć {it}\"")));
+        let text = lines.join("\n");
+        for bytes in 90..text.len() {
+            let short = shorten_lines(&text, bytes);
+            assert!(short.len() <= bytes);
+            let strange = short.lines().filter(|line| !lines.iter().any(|it| it == line));
+            assert_eq!(Vec::from_iter(strange), [GAP.trim()], "{short}");
+        }
+    }
 }

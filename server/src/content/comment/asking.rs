@@ -7,7 +7,7 @@
 use std::collections::BTreeMap;
 
 use planroom_base::error::Result;
-use planroom_harness::context::shorten;
+use planroom_harness::context::shorten_lines;
 use planroom_protocol::{
     Comment, CommentNumber, Ending, Entry, Handle, PlannerAnswer, RequestId, Role, RoomId, Thread,
     Timestamp, TurnId, limits, mention,
@@ -106,7 +106,7 @@ pub async fn note(
             "This request was made in comment {}, on the passage that it quotes. Your last words \
              are posted there as your reply. The thread:{}",
             stub.thread,
-            shorten(&conversation(&thread), most_bytes)
+            shorten_lines(&conversation(&thread), most_bytes)
         )
     }))
 }

@@ -1,6 +1,6 @@
 //! What is true now. It comes after the conversation, since it changes from turn to turn.
 
-use planroom_harness::context::shorten;
+use planroom_harness::context::shorten_lines;
 use planroom_protocol::Member;
 
 use super::{Context, speech, time};
@@ -36,7 +36,7 @@ pub fn notes(context: &Context, budget: usize) -> Vec<String> {
     for (index, note) in others.iter().enumerate() {
         let share = room / (others.len() - index);
         let reserved: usize = others[index + 1..].iter().map(|note| note.len().min(share)).sum();
-        let note = shorten(&speech::mark(note), room - reserved).into_owned();
+        let note = shorten_lines(&speech::mark(note), room - reserved).into_owned();
         room = room.saturating_sub(note.len());
         notes.push(note);
     }
