@@ -34,6 +34,8 @@ const PIECE_BYTES: usize = 64;
 const PIECE_TEXT_BYTES: usize = 4;
 /// More insertions and deletions than this are quicker to make by loading the document anew.
 const FEW_PIECES: usize = 512;
+/// yrs copies a block to cut it. Up to this many characters, that is quicker than our own cutting.
+const FEW_COPIED: u64 = 16 << 20;
 
 /// Of two insertions at one place, Yjs puts that of the higher client second. So the server writes
 /// as one of the highest, and its text comes after what a member is typing there, not in between.
@@ -316,8 +318,13 @@ fn apply_cut<'updates>(
         spans(&update.deletions).into_iter().for_each(|span| cuts.around(span));
     }
     let cuts = cuts.sorted();
-    let needed = updates.clone().flat_map(Screened::blocks).map(|block| cuts.within(block).len());
-    if needed.sum::<usize>() <= FEW_PIECES {
+    let (mut needed, mut copied) = (0, 0);
+    for block in updates.clone().flat_map(Screened::blocks) {
+        let within = cuts.within(block).len();
+        needed += within;
+        copied += within as u64 * u64::from(block.span.length);
+    }
+    if needed <= FEW_PIECES && copied <= FEW_COPIED {
         return updates.try_for_each(|update| apply(transaction, &update.bytes));
     }
     updates.try_for_each(|update| {
