@@ -6,7 +6,8 @@ use pulldown_cmark::{Event, Parser, Tag};
 
 use crate::Handle;
 
-const PLANNER: &str = "planner";
+/// The Planner's name, wherever a handle could stand. No account can have it.
+pub const PLANNER: &str = "planner";
 
 /// Whether `text` says `@planner`, in any letter case, outside addresses, longer names, code and
 /// block quotes.

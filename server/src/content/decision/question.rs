@@ -3,7 +3,7 @@
 use planroom_base::error::Result;
 use planroom_protocol::{
     Answer, Choice, Code, Decision, DecisionNumber, DecisionOrigin, Handle, MemberPick, Question,
-    QuestionNumber, Refusal, Role, RoomId, Topic, limits,
+    QuestionNumber, Refusal, Role, RoomId, Topic, limits, mention::PLANNER,
 };
 use planroom_rooms::Rooms;
 use planroom_rules::name_decisions;
@@ -14,9 +14,6 @@ use super::{
     store::{self, Grounds, Ruling},
     wording::{self, quoted},
 };
-
-/// Who closed a question that the Planner withdrew. No member can have this handle.
-pub const PLANNER: &str = "planner";
 
 #[derive(sqlx::FromRow)]
 struct Asked {

@@ -12,6 +12,3 @@ mod transcript;
 pub mod words;
 
 pub use follow::{catch_up, start};
-
-/// Stands for the Planner among authors. No account can have this handle.
-pub const PLANNER: &str = "planner";

@@ -1,13 +1,13 @@
 //! Indexes the entries and notes that a room has committed since its cursor.
 
 use planroom_base::error::Result;
-use planroom_protocol::{Handle, Pos, RoomId, SearchKind, Seq, Timestamp};
+use planroom_protocol::{Handle, Pos, RoomId, SearchKind, Seq, Timestamp, mention::PLANNER};
 use planroom_rules::Changed;
 use planroom_store::database::Database;
 use sqlx::{PgConnection, types::Json};
 
 use super::{
-    PLANNER, mentions, notes,
+    mentions, notes,
     store::{self, Documents, Source},
 };
 use crate::finding::notice;

@@ -16,7 +16,7 @@ use planroom_base::{
 };
 use planroom_protocol::{
     Author, Code, Handle, Refusal, RoomId, SearchHit, SearchKind, SearchOrder, SearchPage,
-    SearchRequest, limits,
+    SearchRequest, limits, mention::PLANNER,
 };
 use tokio::time::Instant;
 
@@ -29,10 +29,7 @@ use self::{
 use crate::{
     accounts::access::Caller,
     content::Content,
-    finding::{
-        index::{self, PLANNER},
-        snippet::snippet,
-    },
+    finding::{index, snippet::snippet},
 };
 
 /// After this long among texts that have the words but not the phrase, a page ends short.

@@ -2,7 +2,7 @@
 
 use planroom_base::error::Result;
 use planroom_harness::ToolResult;
-use planroom_protocol::{QuestionNumber, Refusal, Topic, limits};
+use planroom_protocol::{QuestionNumber, Refusal, Topic, limits, mention::PLANNER};
 use planroom_rooms::TurnScope;
 use serde::Deserialize;
 use serde_json::Value;
@@ -98,7 +98,7 @@ async fn withdraw(scope: &TurnScope, arguments: &Value) -> Result<ToolResult> {
         if question::list(transaction, room).await?.iter().all(|it| it.number != number) {
             return Ok(Err(format!("Question {number} is not open. Nothing was withdrawn.")));
         }
-        question::close(transaction, room, question::PLANNER, number, None).await?;
+        question::close(transaction, room, PLANNER, number, None).await?;
         draft.signal(Topic::Questions);
         Ok(Ok(format!("Question {number} is withdrawn.")))
     });
