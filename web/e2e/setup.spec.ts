@@ -75,6 +75,10 @@ test("a failed connection test names the cause, and the model can be skipped", a
   await button(doubt, "Cancel").click();
 
   await page.getByRole("link", { name: "Skip for now" }).click();
+  // Only a step that was done loses its number to a tick.
+  const steps = page.getByRole("list", { name: "Set-up" }).getByRole("listitem");
+  await expect(page.getByRole("heading", { name: "Invite your team" })).toBeVisible();
+  await expect(steps).toHaveText(["Account", "2Model", "3Team", "4Room"]);
   await page.getByRole("link", { name: "Continue" }).click();
   await page.getByRole("link", { name: "I’ll do this later" }).click();
   await expect(page.getByText("No model is connected")).toBeVisible();

@@ -17,7 +17,7 @@ import { LocalModelHint } from "../provider/LocalModelHint";
 import { ProviderEditor } from "../provider/ProviderEditor";
 import { TEAM_POWERS, TeamInvites } from "../team/TeamInvites";
 import { SavedModel } from "./SavedModel";
-import { Steps } from "./Steps";
+import { LaterSteps, Steps } from "./Steps";
 
 const PRIMARY = buttonClass({ variant: "primary", size: "lg" });
 
@@ -124,7 +124,7 @@ function ModelStep(): ReactNode {
 function TeamStep(): ReactNode {
   return (
     <Entrance
-      progress={<Steps current={2} />}
+      progress={<LaterSteps current={2} />}
       title="Invite your team"
       lead={`One link serves them all. ${TEAM_POWERS}`}
       footer="You can do this later too, in Settings, under People."
@@ -140,7 +140,7 @@ function TeamStep(): ReactNode {
 function RoomStep(): ReactNode {
   return (
     <Entrance
-      progress={<Steps current={3} />}
+      progress={<LaterSteps current={3} />}
       title="Open your first room"
       lead="A room holds one plan and the conversation about it. It is private until you invite people or open it to the team."
       footer={<Link href="/">I’ll do this later</Link>}
