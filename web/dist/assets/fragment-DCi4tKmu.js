@@ -1,1 +1,0 @@
-import{Wa as e}from"./index-J0Iw8y5T.js";function t(){return e(()=>location.hash.slice(1))}export{t};
