@@ -13,9 +13,9 @@ pub const SMALL_BYTES: usize = 64 << 10;
 const WORK: &str = "uploads and downloads";
 /// Files on their way from or to a client.
 static MOVING: Budget = Budget::new(WORK, limits::TRANSFER_BYTES, limits::ACCOUNT_TRANSFER_BYTES);
-/// Files on their way to Postgres. Each is copied several times, and takes a connection.
-static STORING: Budget = Budget::new(WORK, 2 * limits::ATTACHMENT_BYTES, limits::ATTACHMENT_BYTES);
-/// Files on their way from it. A large one keeps a core busy, and so loads alone.
+/// Files on their way to Postgres. A large one keeps a core busy, and so goes alone.
+static STORING: Budget = Budget::new(WORK, limits::ATTACHMENT_BYTES, limits::ATTACHMENT_BYTES);
+/// Files on their way from it, likewise.
 static LOADING: Budget = Budget::new(WORK, limits::ATTACHMENT_BYTES, limits::ATTACHMENT_BYTES);
 /// What even a small file counts for there, so that files leave most connections to the rooms.
 const LEAST_BYTES: usize = limits::ATTACHMENT_BYTES / 2;
