@@ -16,7 +16,6 @@ async function texts({ api }: Account, room: Room): Promise<string[]> {
 test("what an outage interrupts goes on by itself, also from another room", async ({
   account,
   member,
-  problems,
 }) => {
   const [alice, bob] = [await member("alice", { cold: true }), await account("bob")];
   const { page, context } = alice;
@@ -26,7 +25,6 @@ test("what an outage interrupts goes on by itself, also from another room", asyn
   const view = await RoomView.open(alice, room);
   const { editor, status } = planOn(page);
   await expect(status).toHaveText("Saved");
-  problems.allow(/ERR_INTERNET_DISCONNECTED/);
 
   await test.step("a dialog that is asked for offline opens later, and Up edits what waits", async () => {
     await context.setOffline(true);
