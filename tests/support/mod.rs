@@ -6,6 +6,7 @@
 pub mod client;
 pub mod daemon;
 pub mod git;
+pub mod late_body;
 pub mod messages;
 pub mod model;
 pub mod offline;

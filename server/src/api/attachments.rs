@@ -68,7 +68,7 @@ async fn upload(
     call.require(Role::Participant).await?;
     let limit = limits::ATTACHMENT_BYTES;
     let too_large = Refusal::too_large(format!("An attachment has at most {} MiB.", limit >> 20));
-    let file = extract::file(call.caller.actor(), &headers, body, limit, too_large).await?;
+    let file = extract::file(&call.app, &call.caller, &headers, body, limit, too_large).await?;
     let (by, charset) = (call.by()?, extract::charset(charset, &headers));
     Ok(Created(attachment::upload(&call.app.database, &call.room, by, &name, file, charset).await?))
 }

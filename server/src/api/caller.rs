@@ -46,6 +46,8 @@ impl FromRequestParts<App> for Caller {
         if writes {
             caller.require_writable()?;
             app.accounts.limits.write(caller.handle()?)?;
+            // For whatever reads the body.
+            parts.extensions.insert(caller.clone());
         }
         Ok(caller)
     }

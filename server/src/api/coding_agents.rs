@@ -35,7 +35,7 @@ async fn answer(
     let (parts, body) = request.into_parts();
     site.refuse_other_origins()?;
     let too_large = Refusal::too_large(format!("A body has at most {FILE_BYTES} bytes."));
-    let bytes = extract::file(caller.actor(), &parts.headers, body, FILE_BYTES, too_large).await?;
+    let bytes = extract::file(&app, &caller, &parts.headers, body, FILE_BYTES, too_large).await?;
     let text = str::from_utf8(&bytes).map_err(|_| Refusal::invalid("The body is not UTF-8."))?;
     // Read as at every door, so that what Postgres cannot store is mended and not refused.
     let message: Value =

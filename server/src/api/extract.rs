@@ -1,6 +1,6 @@
 //! Reads bodies, paths and queries, and refuses bad ones in the API's own error format.
 
-use std::convert::Infallible;
+use std::{convert::Infallible, pin::pin};
 
 use axum::{
     body::Body,
@@ -9,15 +9,16 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use bytes::Bytes;
+use futures_util::FutureExt;
 use planroom_base::error::{Error, Result};
-use planroom_protocol::{Handle, Refusal, json, limits};
+use planroom_protocol::{Refusal, json, limits};
 use serde::{
     Deserialize, Deserializer, Serialize,
     de::{self, DeserializeOwned},
 };
 
 use super::body;
-use crate::app::App;
+use crate::{accounts::access::Caller, app::App};
 
 /// A parser's message can quote the input.
 const CAUSE_CHARS: usize = 300;
@@ -31,16 +32,38 @@ impl FromRequestParts<Self> for App {
 }
 
 /// A body of at most `limits::FRAME_BYTES`.
-async fn utf8_body(request: Request) -> Result<String> {
+async fn utf8_body(mut request: Request, app: &App) -> Result<String> {
     let limit = limits::FRAME_BYTES;
     let too_large = Refusal::too_large(format!("A body has at most {limit} bytes."));
-    let bytes = body::receive(request.into_body(), None, limit, too_large).await?;
+    let caller = request.extensions_mut().remove::<Caller>();
+    let receiving = body::receive(request.into_body(), None, limit, too_large);
+    let bytes = match caller {
+        Some(caller) => while_allowed(app, &caller, receiving).await?,
+        None => receiving.await?,
+    };
     Ok(String::from_utf8(bytes.into()).map_err(|_| Refusal::invalid("The body is not UTF-8."))?)
 }
 
-/// A file that `sender` sends as the whole body, in at most `limit` bytes.
+/// A caller is let in before their body has come, and could hold it back until after a demotion or
+/// the end of their token. So one who kept the server waiting is checked again.
+async fn while_allowed(
+    app: &App,
+    caller: &Caller,
+    receiving: impl Future<Output = Result<Bytes>>,
+) -> Result<Bytes> {
+    let mut receiving = pin!(receiving);
+    if let Some(at_once) = receiving.as_mut().now_or_never() {
+        return at_once;
+    }
+    let bytes = receiving.await?;
+    caller.confirm(&app.database).await?;
+    Ok(bytes)
+}
+
+/// A file that `caller` sends as the whole body, in at most `limit` bytes.
 pub(super) async fn file(
-    sender: Option<&Handle>,
+    app: &App,
+    caller: &Caller,
     headers: &HeaderMap,
     body: Body,
     limit: usize,
@@ -50,7 +73,7 @@ pub(super) async fn file(
     if kind.is_some_and(|kind| kind.as_bytes().starts_with(b"multipart/")) {
         return Err(Refusal::invalid("Send the file itself as the body, not a form.").into());
     }
-    body::receive(body, sender, limit, too_large).await
+    while_allowed(app, caller, body::receive(body, caller.actor(), limit, too_large)).await
 }
 
 /// The encoding that the sender of a file names: in the query, or else in `Content-Type`.
@@ -64,11 +87,11 @@ pub(super) fn charset(in_query: Option<String>, headers: &HeaderMap) -> Option<S
 /// A JSON body, in or out. An empty body reads as `{}`.
 pub struct Json<T>(pub T);
 
-impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
+impl<T: DeserializeOwned> FromRequest<App> for Json<T> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self> {
-        Ok(Self(parse(&utf8_body(request).await?)?))
+    async fn from_request(request: Request, app: &App) -> Result<Self> {
+        Ok(Self(parse(&utf8_body(request, app).await?)?))
     }
 }
 
@@ -76,11 +99,11 @@ impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Json<T> {
 /// passed over, its sender would believe in a limit or a change that does not exist.
 pub struct Exact<T>(pub T);
 
-impl<T: DeserializeOwned, S: Send + Sync> FromRequest<S> for Exact<T> {
+impl<T: DeserializeOwned> FromRequest<App> for Exact<T> {
     type Rejection = Error;
 
-    async fn from_request(request: Request, _: &S) -> Result<Self> {
-        parse(&utf8_body(request).await?).map_err(Error::from)
+    async fn from_request(request: Request, app: &App) -> Result<Self> {
+        parse(&utf8_body(request, app).await?).map_err(Error::from)
     }
 }
 

@@ -53,7 +53,8 @@ async fn replace(
 ) -> Result<Response> {
     call.require(Role::Editor).await?;
     let bytes =
-        extract::file(call.caller.actor(), &headers, body, file::FILE_BYTES, too_long()).await?;
+        extract::file(&call.app, &call.caller, &headers, body, file::FILE_BYTES, too_long())
+            .await?;
     let text = text_file::decode_as(&bytes, extract::charset(charset, &headers).as_deref())?;
     let text = record::removed(&text).into_owned();
     let tag = file::entity_tag(&text);

@@ -45,7 +45,7 @@ async fn add(call: InRoom, headers: HeaderMap, body: Body) -> Result<Created<Pla
     call.require(Role::Editor).await?;
     let limit = limits::ATTACHMENT_BYTES;
     let too_large = Refusal::too_large(format!("A picture has at most {} MiB.", limit >> 20));
-    let file = extract::file(call.caller.actor(), &headers, body, limit, too_large).await?;
+    let file = extract::file(&call.app, &call.caller, &headers, body, limit, too_large).await?;
     let _turn = transfer::turn_to_store(call.by()?, &file).await?;
     Ok(Created(picture::add(&call.app.database, &call.room, call.by()?, file).await?))
 }

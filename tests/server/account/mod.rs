@@ -6,6 +6,7 @@ mod fake_github;
 mod github;
 mod grants;
 mod guards;
+mod late_bodies;
 mod names;
 mod oidc;
 mod password_links;

@@ -9,13 +9,10 @@ use axum::http::StatusCode;
 use planroom_base::clock;
 use planroom_protocol::limits;
 use serde_json::{Value, json};
-use tokio::{
-    io::{AsyncBufReadExt, AsyncWriteExt, BufReader},
-    net::TcpStream,
-};
 
 use super::{ALL, Hook, run};
 use crate::support::{
+    late_body::LateBody,
     postgres::TestDatabase,
     server::{ADMIN_TOKEN, Server},
     wait::until,
@@ -196,22 +193,9 @@ async fn a_request_that_began_before_its_admins_demotion_leaves_nothing_behind()
         ("PATCH", "/users/ann", json!({ "admin": true })),
     ] {
         server.admin("PATCH", "/users/ann", json!({ "admin": true })).await;
-        let body = body.to_string();
-        let head = format!(
-            "{method} /api/v1{path} HTTP/1.1\r\nHost: planroom\r\nAuthorization: Bearer {ann}\r\n\
-             Content-Type: application/json\r\nContent-Length: {}\r\nExpect: 100-continue\r\n\r\n",
-            body.len()
-        );
-        let stream = TcpStream::connect(("127.0.0.1", server.port())).await.unwrap();
-        let (read, mut write) = stream.into_split();
-        let mut lines = BufReader::new(read).lines();
-        let mut line = async || lines.next_line().await.unwrap().unwrap();
-        write.write_all(head.as_bytes()).await.unwrap();
-        // The server asks for the body once it knows who calls.
-        assert_eq!([line().await, line().await], ["HTTP/1.1 100 Continue", ""]);
+        let request = LateBody::begin(&server, &ann, method, path, body.to_string()).await;
         server.admin("PATCH", "/users/ann", json!({ "admin": false })).await;
-        write.write_all(body.as_bytes()).await.unwrap();
-        assert_eq!(line().await, "HTTP/1.1 403 Forbidden", "{method} {path}");
+        assert_eq!(request.finish().await, 403, "{method} {path}");
     }
     assert_eq!(server.get(ADMIN_TOKEN, "/webhooks").await, listed);
 }

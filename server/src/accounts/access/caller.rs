@@ -61,6 +61,23 @@ impl Caller {
         Ok(Self { account: Some(Account { handle, token, kind }), admin, read_only, rooms })
     }
 
+    /// Refuses a caller who has lost their token or their office since they were let in.
+    pub async fn confirm(&self, database: &Database) -> Result<()> {
+        let Some(token) = self.token() else { return Ok(()) };
+        let query = sqlx::query_scalar(
+            "SELECT admin FROM tokens JOIN users USING (handle)
+             WHERE id = $1 AND NOT disabled AND coalesce(expires_at > unix_now(), true)",
+        )
+        .bind(token);
+        let found = database.run(async |connection| Ok(query.fetch_optional(connection).await?));
+        let is_admin: bool = found.await?.ok_or_else(Self::ended)?;
+        if self.admin && !is_admin { Err(Self::demoted().into()) } else { Ok(()) }
+    }
+
+    pub fn demoted() -> Refusal {
+        Refusal::forbidden("You are no longer a server admin.")
+    }
+
     /// The refusal of a secret that is unknown, revoked or expired, or whose account is disabled.
     pub fn ended() -> Refusal {
         Refusal::new(Code::Unauthorized, "This session or token is not valid. Sign in again.")

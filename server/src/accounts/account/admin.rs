@@ -11,7 +11,7 @@ use super::{
 };
 use crate::accounts::{
     Accounts,
-    access::team,
+    access::{Caller, team},
     audit::Action,
     credential,
     invite::{self, Loss},
@@ -122,13 +122,12 @@ pub(super) async fn lock_admins(transaction: &mut PgConnection) -> Result<()> {
 }
 
 /// Keeps `actor` an admin until the transaction ends, for a change that would outlast their office.
-/// A request is let in before its body has come, and may be older than a demotion.
 pub async fn hold_office(transaction: &mut PgConnection, actor: Option<&Handle>) -> Result<()> {
     lock_admins(transaction).await?;
     let Some(actor) = actor else { return Ok(()) };
     let query = sqlx::query("SELECT FROM users WHERE handle = $1 AND admin AND NOT disabled");
     let found = query.bind(actor).fetch_optional(transaction).await?;
-    found.ok_or_else(|| Refusal::forbidden("You are no longer a server admin."))?;
+    found.ok_or_else(Caller::demoted)?;
     Ok(())
 }
 
