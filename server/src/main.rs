@@ -1,5 +1,19 @@
-//! The `planroom` binary.
+//! The Planroom server. `docs/architecture.md` is the map.
+//!
+//! It has no library, so the compiler finds what is unused, and an edit writes no library's metadata.
+
+mod accounts;
+mod api;
+mod app;
+mod cli;
+mod config;
+mod content;
+mod finding;
+mod outside;
+mod planning;
+mod secret_key;
+mod settings;
 
 fn main() -> std::process::ExitCode {
-    planroom::cli::main()
+    cli::main()
 }

@@ -30,7 +30,7 @@ mod mcp_servers;
 mod messages;
 mod names;
 mod observe;
-pub mod openapi;
+mod openapi;
 mod password_links;
 mod picture;
 mod plan;
@@ -61,7 +61,6 @@ mod workspaces;
 use axum::{
     Router,
     extract::Request,
-    http::Method,
     middleware::{from_fn, map_response},
 };
 use tower::ServiceExt;
@@ -128,11 +127,6 @@ fn groups() -> Vec<(&'static str, Vec<Route>)> {
 
 fn routes() -> impl Iterator<Item = Route> {
     groups().into_iter().flat_map(|(_, routes)| routes)
-}
-
-/// Every route's method and whole path, such as `/api/v1/users/{handle}`.
-pub fn route_table() -> Vec<(Method, String)> {
-    routes().map(|route| (route.method.clone(), route.full_path())).collect()
 }
 
 /// For [`serve`], which gives each request its peer's address and the places for sockets.

@@ -23,7 +23,7 @@ use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use planroom_agents::bridge;
 use planroom_base::{child::Confinement, tls};
 
-pub use self::options::{ModelOptions, ServeOptions};
+use self::options::ServeOptions;
 use crate::content::attachment::document;
 
 /// How long the exit waits for blocking work, such as a name lookup that hangs.

@@ -5,6 +5,6 @@ mod limits;
 pub mod team;
 mod watch;
 
-pub use caller::{Caller, TokenKind};
+pub use caller::Caller;
 pub use limits::Limits;
 pub use watch::Watch;

@@ -104,3 +104,25 @@ pub fn document() -> Value {
         },
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    /// What a handler's types cannot enforce.
+    #[test]
+    fn every_route_has_a_name_of_its_own_an_answer_and_all_its_parameters() {
+        let (document, mut names) = (super::document(), BTreeSet::new());
+        for route in crate::api::routes() {
+            let (method, path) = (&route.method, route.full_path());
+            let route = format!("{method} {path}");
+            let operation = &document["paths"][&path][method.as_str().to_lowercase()];
+            assert!(names.insert(operation["operationId"].to_string()), "{route}: its id is taken");
+            let mut statuses = operation["responses"].as_object().unwrap().keys();
+            assert!(statuses.any(|status| status.as_str() < "400"), "{route}: give it `answers`");
+            let parameters = operation["parameters"].as_array().into_iter().flatten();
+            let in_path = parameters.filter(|parameter| parameter["in"] == "path").count();
+            assert_eq!(in_path, path.matches('{').count(), "{route}: its `Path` leaves some out");
+        }
+    }
+}

@@ -17,5 +17,5 @@ mod written;
 pub use board::{list, read};
 pub use changing::change;
 pub use claiming::{claim, release};
-pub use faults::{Fault, FaultKind, faults};
+pub use faults::faults;
 pub use following::follow;

@@ -89,7 +89,7 @@ fn cycles(mut graph: Graph) -> Graph {
 fn no_group_uses_a_later_one_and_no_feature_uses_itself_through_others() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("src");
     let rank = |name: &str| ORDER.iter().position(|it| *it == name).expect(name);
-    for (name, paths) in parts(&root).into_iter().filter(|it| it.0 != "lib" && it.0 != "main") {
+    for (name, paths) in parts(&root).into_iter().filter(|it| it.0 != "main") {
         let upward = paths.iter().find(|path| rank(&path[0]) > rank(&name));
         assert_eq!(upward, None, "in {name}");
     }
