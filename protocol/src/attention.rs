@@ -65,7 +65,8 @@ pub enum InboxKind {
     /// A turn that the caller asked for has ended.
     Turn,
     Task,
-    Citations,
+    /// Any other news of the plan. Its `headline` says what.
+    News,
 }
 
 /// Names an item of the inbox within its room.

@@ -28,6 +28,24 @@ async fn changes(scene: &Scene) -> Vec<Value> {
     scene.get("/workspace/changes").await["changes"].as_array().unwrap().clone()
 }
 
+/// Waits until a reviewer has news from after the event `earlier`, and no other. Returns its event.
+async fn news_after(scene: &Scene, earlier: i64) -> i64 {
+    let stage = &scene.stage;
+    let reviewers = [&stage.alice, &stage.bob];
+    until_some("a reviewer's news", async || {
+        let mut news = Vec::new();
+        for reviewer in reviewers {
+            let inbox = stage.server.get(&reviewer.token, "/me/inbox").await;
+            news.extend(inbox["items"].as_array().unwrap().iter().cloned());
+        }
+        news.retain(|item| item["kind"] == "news");
+        let [item] = &news[..] else { return None };
+        assert_eq!(item["headline"], "Code that the plan cites has changed");
+        item["place"].as_i64().filter(|event| *event > earlier)
+    })
+    .await
+}
+
 #[tokio::test]
 async fn a_commit_that_changes_a_cited_function_shows_in_the_room_and_a_move_is_followed() {
     let scene = Scene::open().await;
@@ -61,7 +79,9 @@ async fn a_commit_that_changes_a_cited_function_shows_in_the_room_and_a_move_is_
     let gone = format!("src/rates.rs:9@{}", &moved[..10]);
     assert_eq!(stage.plan().await, plan("src/rates.rs:3-5", "src/money.rs:2-4", &gone));
     scene.notice("2 cited places changed since sign-off. 1 cited place moved.").await;
+    let first = news_after(&scene, 0).await;
     push(&scene, &[&TAX.replace("19", "22")]).await;
+    news_after(&scene, first).await;
     let listed = changes(&scene).await;
     let (tax, legacy) = (&listed[0], &listed[1]);
     assert_eq!((&tax["citation"], &tax["from"]), (&json!("src/rates.rs:1-3"), &json!(moved)));

@@ -82,7 +82,7 @@ const NEWS: &str = "
         UNION ALL SELECT tasks.words FROM tasks
         WHERE notice.kind = 'task' AND room_id = notice.room_id AND number = notice.place
             AND tasks.owner = $1 AND NOT done AND NOT gone
-        UNION ALL SELECT '' WHERE notice.kind IN ('signed_off', 'citations')
+        UNION ALL SELECT '' WHERE notice.kind IN ('signed_off', 'news')
             OR notice.kind = 'outdated' AND EXISTS (
                 SELECT FROM reviewers WHERE room_id = notice.room_id AND listed AND outdated)
     ) AS words

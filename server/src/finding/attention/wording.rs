@@ -42,8 +42,9 @@ pub(super) fn describe(
         (InboxKind::SignedOff, _) => ("The plan is signed off".into(), sign_off),
         (InboxKind::Outdated, _) => ("The plan has changed since its sign-off".into(), sign_off),
         (InboxKind::Task, _) => (format!("{who} gave you a task"), format!("task={place}")),
-        (InboxKind::Citations, _) => {
+        (InboxKind::News, Some(Event::CitationsChanged { .. })) => {
             ("Code that the plan cites has changed".into(), "cited=1".into())
         }
+        (InboxKind::News, _) => ("There is news of the plan".into(), String::new()),
     }
 }

@@ -9,7 +9,7 @@ const ITEMS_SHOWN: usize = 20;
 pub(super) fn topic(kind: InboxKind) -> Option<MailTopic> {
     use InboxKind::*;
     Some(match kind {
-        SignOff | Verdict | SignedOff | Outdated | Citations => MailTopic::Reviews,
+        SignOff | Verdict | SignedOff | Outdated | News => MailTopic::Reviews,
         Mention | Comment | Reply | CommentReply => MailTopic::Mentions,
         Suggestion => MailTopic::Suggestions,
         Question | Turn => MailTopic::Planner,

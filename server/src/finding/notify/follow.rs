@@ -133,10 +133,7 @@ async fn tell(to: &mut PgConnection, recorded: &Recorded) -> Result<()> {
         Event::TaskAssigned { task, owner } => {
             news(InboxKind::Task, *task, None).give(to, std::slice::from_ref(owner)).await
         }
-        Event::CitationsChanged { tell, .. } => {
-            notice::retract(to, room, &[InboxKind::Citations], None).await?;
-            news(InboxKind::Citations, *number, None).give(to, tell).await
-        }
+        Event::CitationsChanged { tell, .. } => notice::latest_news(to, recorded, tell).await,
         Event::TurnFinished { .. }
         | Event::CommentResolved { .. }
         | Event::DecisionMade { .. }

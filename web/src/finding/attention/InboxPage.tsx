@@ -50,7 +50,7 @@ const ICONS: Record<string, LucideIcon> = {
   suggestion: FileDiff,
   turn: Sparkles,
   task: ListChecks,
-  citations: BadgeAlert,
+  news: BadgeAlert,
 };
 
 export default function InboxPage(): ReactNode {
