@@ -3,13 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{ModelInfo, ProviderKind, ProviderName, Timestamp};
 
 /// An agent in the operator's config. Its command is never shown.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentInfo {
     pub name: String,
     pub kind: ProviderKind,
@@ -23,16 +23,17 @@ pub struct AgentInfo {
     pub own_tools: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentList {
     pub agents: Vec<AgentInfo>,
 }
 
 /// What to try an agent with, before a provider is stored.
 #[skip_serializing_none]
-#[derive(Clone, Default, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct AgentTrial {
     pub model: Option<String>,
     pub secret: Option<String>,
@@ -42,9 +43,10 @@ pub struct AgentTrial {
 }
 
 /// What is wrong with a provider.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Problem {
     NotInstalled,
     TooOld,
@@ -55,9 +57,9 @@ pub enum Problem {
 
 /// The outcome of asking a provider for a few words.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ProviderCheck {
     /// Unset: it answered, and a model also edited a plan.
     pub problem: Option<Problem>,
@@ -73,14 +75,15 @@ pub struct ProviderCheck {
 
 /// What an outside agent remembers of a room.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct AgentSessionState {
     /// Unset: the next turn starts a new one.
     pub session: Option<AgentSession>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AgentSession {
     /// Planroom's id for it, not the agent's.
     pub id: String,

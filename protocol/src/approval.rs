@@ -3,14 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{ApprovalId, Handle, Timestamp, TurnId, limits};
 
 /// Exactly what a tool will do if it is allowed. No part of it is ever cut.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Proposal {
     /// One line, such as "Run a command on build-1".
     pub title: String,
@@ -21,7 +20,8 @@ pub struct Proposal {
 }
 
 /// One part of a proposal, such as a command or a file's new content. It is plain text.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Detail {
     pub label: String,
     pub text: String,
@@ -35,8 +35,8 @@ impl Detail {
 
 /// Where an approval stands. It is also kept on the activity of its call.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Permission {
     pub id: ApprovalId,
     pub state: PermissionState,
@@ -45,9 +45,10 @@ pub struct Permission {
     pub reason: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum PermissionState {
     Pending,
     /// Allowed for this call alone.
@@ -61,17 +62,17 @@ pub enum PermissionState {
     Lapsed,
     /// From a later version. A server never sends it.
     #[serde(other)]
-    #[ts(skip)]
+    #[cfg_attr(test, ts(skip))]
     #[schemars(skip)]
     Unknown,
 }
 
 /// A call that needed permission.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Approval {
     #[cfg_attr(feature = "sqlx", sqlx(json))]
     pub permission: Permission,
@@ -86,14 +87,15 @@ pub struct Approval {
     pub answered_at: Option<Timestamp>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ApprovalList {
     pub approvals: Vec<Approval>,
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ApprovalAnswer {
     pub answer: Ruling,
     /// Why it is denied. The room and the Planner read it.
@@ -101,9 +103,10 @@ pub struct ApprovalAnswer {
     pub reason: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Ruling {
     Once,
     Session,
@@ -121,9 +124,10 @@ impl From<Ruling> for PermissionState {
 }
 
 /// What the Planner may do without asking, for the rest of the session.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SessionGrant {
     /// The approval whose answer made it.
     pub id: ApprovalId,
@@ -134,7 +138,8 @@ pub struct SessionGrant {
     pub expires_at: Timestamp,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct GrantList {
     pub grants: Vec<SessionGrant>,
 }

@@ -2,12 +2,12 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::AttachmentId;
 
 /// One upload to a room.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Attachment {
     pub id: AttachmentId,
     pub name: String,
@@ -19,16 +19,18 @@ pub struct Attachment {
 }
 
 /// A picture that a room keeps for its plan.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlanPicture {
     /// Its address in the plan's Markdown. The same bytes have the same one in every room.
     pub path: String,
 }
 
 /// What a file's own bytes show it to be. Its name and declared type count for nothing.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase", rename_all_fields = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum AttachmentContent {
     /// PNG, JPEG, GIF or WebP.
     Image { media_type: String, width: usize, height: usize },
@@ -38,7 +40,7 @@ pub enum AttachmentContent {
     Document { media_type: String, lines: usize },
     /// From a later version. A server never sends it.
     #[serde(other)]
-    #[ts(skip)]
+    #[cfg_attr(test, ts(skip))]
     #[schemars(skip)]
     Unknown,
 }

@@ -2,13 +2,13 @@
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 
 use crate::{Author, Pos, RoomId, RoomSummary, SnippetPiece, Timestamp};
 
 /// A member has read the room's transcript up to and including `pos`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ReadMark {
     pub pos: Pos,
     /// The first entry past it that is unread or still being written, or else the next to come.
@@ -16,14 +16,15 @@ pub struct ReadMark {
     pub next_unread: Pos,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewReadMark {
     /// Unset: the room's last entry. A mark stops before an answer that is still being written.
     pub pos: Option<Pos>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Unread {
     pub room: RoomId,
     /// The messages past the read mark: other members', unless deleted, and the Planner's finished
@@ -32,12 +33,13 @@ pub struct Unread {
 }
 
 /// The caller's open rooms that have something unread.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct UnreadList {
     pub rooms: Vec<Unread>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(
     feature = "sqlx",
@@ -45,6 +47,7 @@ pub struct UnreadList {
     sqlx(type_name = "text", rename_all = "snake_case")
 )]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum InboxKind {
     Mention,
     Question,
@@ -70,14 +73,16 @@ pub enum InboxKind {
 }
 
 /// Names an item of the inbox within its room.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Seen {
     pub kind: InboxKind,
     pub place: i64,
 }
 
 /// Something that waits for the caller.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct InboxItem {
     pub kind: InboxKind,
     pub room: RoomId,
@@ -102,7 +107,8 @@ pub struct InboxItem {
 }
 
 /// Newest first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Inbox {
     pub items: Vec<InboxItem>,
     /// Older items appear as these are dealt with.
@@ -110,8 +116,9 @@ pub struct Inbox {
 }
 
 /// One of the caller's rooms, as it is after a change.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RoomNews {
     #[cfg_attr(feature = "sqlx", sqlx(flatten))]
     pub room: RoomSummary,
@@ -122,9 +129,10 @@ pub struct RoomNews {
 }
 
 /// A frame of the account's socket.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind")]
 #[non_exhaustive]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum AccountFrame {
     /// The caller's rooms, read marks, unread counts or inbox may have changed.
     #[serde(rename = "me:changed")]

@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{
     DecisionNumber, Finding, Handle, RequestId, RevisionNumber, Timestamp, TurnId, limits,
@@ -14,9 +13,9 @@ pub type CommentNumber = i64;
 
 /// A comment on a passage, and its replies.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Thread {
     #[serde(flatten)]
     pub comment: Comment,
@@ -47,9 +46,9 @@ impl Thread {
 
 /// What a thread's author would put in the place of its passage.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Suggestion {
     /// Markdown. Empty, to delete the passage.
     pub text: String,
@@ -58,7 +57,8 @@ pub struct Suggestion {
 }
 
 /// The text on each side of a quote. A side that is empty stands for the end of a word.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Surroundings {
     pub before: String,
     pub after: String,
@@ -66,9 +66,9 @@ pub struct Surroundings {
 
 /// A member's comment or reply.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Comment {
     pub number: CommentNumber,
     pub author: Handle,
@@ -78,14 +78,15 @@ pub struct Comment {
     pub planner: Option<PlannerAnswer>,
     /// A coding agent wrote it for the member.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    #[ts(as = "Option<bool>", optional)]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub by_agent: bool,
 }
 
 /// What has come of asking the Planner in a comment.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "state", rename_all = "camelCase")]
 #[non_exhaustive]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum PlannerAnswer {
     /// The request is in the room's queue.
     Waiting,
@@ -103,14 +104,16 @@ pub enum PlannerAnswer {
 }
 
 /// A passage's first and last UTF-16 unit. Each is the `item` of a Yjs relative position.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Anchor {
     pub first: CharacterId,
     pub last: CharacterId,
 }
 
 /// The id that Yjs gives a character for good.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CharacterId {
     #[schemars(range(max = u32::MAX))]
     pub client: u32,
@@ -118,7 +121,8 @@ pub struct CharacterId {
     pub clock: u32,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Passage {
     /// Where it starts, from 1.
     pub line: usize,
@@ -127,8 +131,8 @@ pub struct Passage {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Resolution {
     pub by: Handle,
     pub ts: Timestamp,
@@ -137,15 +141,16 @@ pub struct Resolution {
 }
 
 /// Oldest first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ThreadList {
     pub threads: Vec<Thread>,
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewThread {
     pub request_id: RequestId,
     /// It may be empty only beside a `suggestion`.
@@ -162,30 +167,32 @@ pub struct NewThread {
     pub suggestion: Option<String>,
     /// A coding agent wrote it for the member.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    #[ts(as = "Option<bool>", optional)]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub by_agent: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct NewReply {
     pub request_id: RequestId,
     #[schemars(length(min = 1, max = limits::REMARK_CHARS))]
     pub text: String,
     /// A coding agent wrote it for the member.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    #[ts(as = "Option<bool>", optional)]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub by_agent: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CreatedComment {
     pub number: CommentNumber,
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Acceptance {
     /// The decision's words. Unset: the comment's own, unless it has replies.
     #[schemars(length(max = limits::REMARK_CHARS))]

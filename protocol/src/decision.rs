@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{CommentNumber, Handle, RequestId, Timestamp, TurnId, limits};
 
@@ -15,9 +14,9 @@ pub type QuestionNumber = i64;
 
 /// Something that a room has settled.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Decision {
     pub number: DecisionNumber,
     pub by: Handle,
@@ -32,11 +31,11 @@ pub struct Decision {
     pub reason: Option<String>,
     /// Those of the question that it answers.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<String>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
     pub options: Vec<String>,
     /// Who wanted what when the question was decided. That of `by` is the answer.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<MemberPick>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<MemberPick>>", optional))]
     #[cfg_attr(feature = "sqlx", sqlx(json))]
     pub picks: Vec<MemberPick>,
     pub progress: Progress,
@@ -48,9 +47,10 @@ pub struct Decision {
 }
 
 /// How a decision came about.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum DecisionOrigin {
     Recorded,
     Answer { question: QuestionNumber },
@@ -59,7 +59,7 @@ pub enum DecisionOrigin {
 }
 
 /// How far a decision is from being in the plan.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(
     feature = "sqlx",
@@ -67,6 +67,7 @@ pub enum DecisionOrigin {
     sqlx(type_name = "text", rename_all = "lowercase")
 )]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Progress {
     /// Nobody has asked for it to be applied.
     Noted,
@@ -84,8 +85,8 @@ pub enum Progress {
 
 /// The end of a decision.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Retirement {
     pub by: Handle,
     pub ts: Timestamp,
@@ -94,15 +95,16 @@ pub struct Retirement {
 }
 
 /// Oldest first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct DecisionList {
     pub decisions: Vec<Decision>,
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewDecision {
     pub request_id: RequestId,
     #[schemars(length(min = 1, max = limits::REMARK_CHARS))]
@@ -113,20 +115,22 @@ pub struct NewDecision {
     pub supersedes: Option<DecisionNumber>,
     /// Queues a turn to put it in the plan.
     #[serde(default)]
-    #[ts(as = "Option<bool>", optional)]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub apply: bool,
 }
 
 /// Asks for one turn that applies these decisions.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Application {
     #[schemars(length(min = 1, max = limits::OPEN_QUESTIONS))]
     pub decisions: Vec<DecisionNumber>,
 }
 
 /// An open question of the Planner's. Any question also takes an answer in free text.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Question {
     pub number: QuestionNumber,
     /// The turn that asked it.
@@ -147,13 +151,15 @@ pub struct Question {
 }
 
 /// Oldest first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct QuestionList {
     pub questions: Vec<Question>,
 }
 
 /// An answer to a question: options, words of one's own, or both.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Choice {
     /// Places in the question's `options`, from 0.
     #[serde(default)]
@@ -164,7 +170,8 @@ pub struct Choice {
 }
 
 /// What one member would answer. It decides nothing.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct MemberPick {
     pub handle: Handle,
     #[serde(flatten)]
@@ -172,8 +179,8 @@ pub struct MemberPick {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Answer {
     pub question: QuestionNumber,
     /// Why it was decided so.
@@ -184,7 +191,8 @@ pub struct Answer {
 }
 
 /// Decides all of these questions or none, and queues one turn for them.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Answers {
     #[schemars(length(min = 1, max = limits::OPEN_QUESTIONS))]
     pub answers: Vec<Answer>,

@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{
     Attachment, CommentNumber, DecisionNumber, EntryId, Handle, Permission, Pos, ProviderName,
@@ -12,12 +11,13 @@ use crate::{
 
 /// One item of a room's transcript.
 #[serde_with::apply(
-    Option => #[serde(skip_serializing_if = "Option::is_none")] #[ts(optional)],
+    Option => #[serde(skip_serializing_if = "Option::is_none")] #[cfg_attr(test, ts(optional))],
     bool => #[serde(default, skip_serializing_if = "std::ops::Not::not")],
     Vec => #[serde(default, skip_serializing_if = "Vec::is_empty")],
 )]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Entry {
     pub id: EntryId,
     pub pos: Pos,
@@ -68,9 +68,10 @@ pub struct Entry {
 }
 
 /// Who wrote an entry.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Author {
     Member {
         handle: Handle,
@@ -79,13 +80,13 @@ pub enum Author {
     System,
     /// From a later version. A server never sends it.
     #[serde(other)]
-    #[ts(skip)]
+    #[cfg_attr(test, ts(skip))]
     #[schemars(skip)]
     Unknown,
 }
 
 /// Whom a member's message is for.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(
     feature = "sqlx",
@@ -93,6 +94,7 @@ pub enum Author {
     sqlx(type_name = "text", rename_all = "lowercase")
 )]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Destination {
     Room,
     Planner,
@@ -100,14 +102,14 @@ pub enum Destination {
 
 /// One call of a tool.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Activity {
     pub id: String,
     pub name: String,
     pub status: ActivityStatus,
     /// Very long strings in them lose their middle.
-    #[ts(optional, type = "unknown")]
+    #[cfg_attr(test, ts(optional, type = "unknown"))]
     pub args: Option<serde_json::Value>,
     pub result: Option<String>,
     /// Milliseconds.
@@ -116,25 +118,26 @@ pub struct Activity {
     pub permission: Option<Permission>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum ActivityStatus {
     Running,
     Done,
     Failed,
     // From a later version. A server never sends it.
     #[serde(other)]
-    #[ts(skip)]
+    #[cfg_attr(test, ts(skip))]
     #[schemars(skip)]
     Unknown,
 }
 
 /// What a turn used, and on whose account.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Receipt {
     pub turn: TurnId,
     pub asked_by: Handle,
@@ -153,9 +156,10 @@ pub struct Receipt {
 }
 
 /// Whose key a turn ran on.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Payer {
     Member {
         handle: Handle,
@@ -166,13 +170,14 @@ pub enum Payer {
     Nobody,
     /// From a later version. A server never sends it.
     #[serde(other)]
-    #[ts(skip)]
+    #[cfg_attr(test, ts(skip))]
     #[schemars(skip)]
     Unknown,
 }
 
 /// Tokens read and written by a model.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Usage {
     pub input: u64,
     pub output: u64,
@@ -199,14 +204,15 @@ impl std::ops::Add for Usage {
 }
 
 /// How much of a model's context is taken, in tokens.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ContextFill {
     pub used: u64,
     pub size: u64,
 }
 
 /// How a turn ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(
     feature = "sqlx",
@@ -214,6 +220,7 @@ pub struct ContextFill {
     sqlx(type_name = "text", rename_all = "lowercase")
 )]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Ending {
     Done,
     /// A member stopped it.
@@ -225,7 +232,7 @@ pub enum Ending {
     Interrupted,
     /// From a later version. A server never sends it.
     #[serde(other)]
-    #[ts(skip)]
+    #[cfg_attr(test, ts(skip))]
     #[schemars(skip)]
     Unknown,
 }

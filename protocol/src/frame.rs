@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{
     Activity, ApprovalId, AttachmentId, CommentNumber, DecisionNumber, Destination, Entry, EntryId,
@@ -29,9 +28,10 @@ pub mod close {
 }
 
 /// What a client asks. With a `rid` beside it, it gets exactly one [`Reply`] with that `rid`.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Request {
     #[serde(rename = "chat:send")]
     Send(Message),
@@ -47,9 +47,9 @@ pub enum Request {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Message {
     pub request_id: RequestId,
     /// Unset: the Planner if `text` mentions it or `askOnly` is set, else the room.
@@ -60,17 +60,17 @@ pub struct Message {
     pub reply_to: Option<Pos>,
     /// Other rooms of the sender's, whose plans the Planner may then read as they are now.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<RoomId>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<RoomId>>", optional))]
     #[schemars(length(max = limits::MESSAGE_REFERENCES))]
     pub references: Vec<RoomId>,
     /// The sender's own uploads to this room. With any, `text` may be empty.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<AttachmentId>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<AttachmentId>>", optional))]
     #[schemars(length(max = limits::MESSAGE_ATTACHMENTS))]
     pub attachments: Vec<AttachmentId>,
     /// Withholds every tool that writes from this request's turn.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    #[ts(as = "Option<bool>", optional)]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub ask_only: bool,
     /// The running turn, to read this at its next step. If it cannot, this gets a turn of its own.
     pub steer: Option<TurnId>,
@@ -79,22 +79,23 @@ pub struct Message {
     pub utc_offset: Option<i16>,
     /// A coding agent wrote it for the member.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    #[ts(as = "Option<bool>", optional)]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub by_agent: bool,
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Abort {
     /// Stops only this turn, so that two people's clicks stop one.
     pub turn: Option<TurnId>,
 }
 
 /// The answer to one [`Request`].
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind")]
 #[non_exhaustive]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Reply {
     #[serde(rename = "chat:send")]
     Send(Sent),
@@ -109,7 +110,8 @@ pub enum Reply {
 }
 
 /// Says that a message is committed.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Sent {
     pub id: RequestId,
     /// It waits behind a turn, and enters the transcript when its own starts.
@@ -120,7 +122,8 @@ pub struct Sent {
 }
 
 /// Says that a turn's request is asked again.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Retried {
     pub by: Handle,
     /// It had been retried already, and nothing changed.
@@ -129,9 +132,10 @@ pub struct Retried {
 
 /// What the server tells the sockets of a room.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind")]
 #[non_exhaustive]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Broadcast {
     #[serde(rename = "chat:history")]
     History(History),
@@ -149,7 +153,7 @@ pub enum Broadcast {
     #[serde(rename = "chat:state")]
     State {
         busy: bool,
-        #[ts(optional)]
+        #[cfg_attr(test, ts(optional))]
         turn: Option<TurnState>,
         seq: Seq,
     },
@@ -157,7 +161,7 @@ pub enum Broadcast {
     Queue { waiting: Vec<Waiting>, seq: Seq },
     #[serde(rename = "chat:owner")]
     Owner {
-        #[ts(optional)]
+        #[cfg_attr(test, ts(optional))]
         owner: Option<Owner>,
         seq: Seq,
     },
@@ -176,10 +180,11 @@ pub enum Broadcast {
 
 /// A part of a room that is too large to broadcast.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema,
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Topic {
     /// The plan's revisions.
     History,
@@ -211,8 +216,8 @@ pub enum Topic {
 
 /// A room as of `seq`.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct History {
     pub room: RoomInfo,
     pub entries: Vec<Entry>,
@@ -228,7 +233,8 @@ pub struct History {
 }
 
 /// The running turn.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TurnState {
     pub id: TurnId,
     /// Who asked.
@@ -243,9 +249,9 @@ pub struct TurnState {
 
 /// A request in the queue.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Waiting {
     pub id: RequestId,
     pub handle: Handle,
@@ -256,19 +262,19 @@ pub struct Waiting {
     pub plan_changed_since: Option<RevisionNumber>,
     /// The decisions that it asks to apply.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<DecisionNumber>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<DecisionNumber>>", optional))]
     pub decisions: Vec<DecisionNumber>,
     /// The comment on the plan in which it was asked.
     pub comment: Option<CommentNumber>,
     /// The name of each file that it carries.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<String>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
     pub attachment_names: Vec<String>,
     /// How many plans it cites, if any.
     pub reference_count: Option<usize>,
     /// While this turn runs, it will read the request at its next step.
     pub steer: Option<TurnId>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    #[ts(as = "Option<bool>", optional)]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub ask_only: bool,
 }

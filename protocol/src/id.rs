@@ -4,7 +4,6 @@ use std::{fmt, str::FromStr};
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
-use ts_rs::TS;
 use ulid::Ulid;
 use uuid::Uuid;
 
@@ -19,10 +18,11 @@ macro_rules! checked_string {
     ($(#[$doc:meta])* $name:ident, $pattern:expr, $parse:expr) => {
         $(#[$doc])*
         #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(::serde::Serialize, ::serde::Deserialize, ::ts_rs::TS, JsonSchema)]
+        #[derive(::serde::Serialize, ::serde::Deserialize, JsonSchema)]
         #[serde(try_from = "String")]
         #[schemars(extend("pattern" = whole(&$pattern)))]
         #[cfg_attr(feature = "sqlx", derive(sqlx::Type), sqlx(transparent))]
+        #[cfg_attr(test, derive(ts_rs::TS))]
         pub struct $name(String);
 
         impl $name {
@@ -123,11 +123,12 @@ impl From<RequestId> for EntryId {
 
 /// The UUID that a client gives a message, so that sending it again is harmless.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, TS, JsonSchema,
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(try_from = "String")]
 #[schemars(extend("pattern" = whole(&UUID)))]
 #[cfg_attr(feature = "sqlx", derive(sqlx::Type), sqlx(transparent))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RequestId(pub Uuid);
 
 impl FromStr for RequestId {

@@ -3,14 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Deserializer, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{Allowance, Handle, Payer, ProviderName, RoomId, Timestamp, limits};
 
 /// The member whose key serves a room.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Owner {
     pub handle: Handle,
     /// Rises with each new owner.
@@ -23,9 +22,9 @@ pub struct Owner {
 
 /// The limits that a member puts on a loan to one room.
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Terms {
     #[schemars(range(max = limits::LATEST_TIME))]
     pub until: Option<Timestamp>,
@@ -41,9 +40,9 @@ pub struct Terms {
 
 /// Terms as a lender gives them. An owner's replace the old ones whole. Someone who lends again
 /// keeps each earlier term that is left out here, and removes one with `null`.
-#[derive(Debug, Clone, Default, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewTerms {
     #[serde(default, deserialize_with = "given")]
     #[schemars(range(max = limits::LATEST_TIME))]
@@ -79,9 +78,9 @@ fn given<'de, D: Deserializer<'de>, T: Deserialize<'de>>(from: D) -> Result<Opti
 
 /// What a room's Planner runs on, as one member sees it.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct RoomFunding {
     /// Who would pay if the caller asked now.
     pub payer: Payer,
@@ -95,8 +94,9 @@ pub struct RoomFunding {
 }
 
 /// A loan that has used its budget for the day.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PausedLoan {
     pub handle: Handle,
     /// The first request from then on takes it up again.
@@ -104,9 +104,10 @@ pub struct PausedLoan {
 }
 
 /// Whether a member's request would lend their key to a room without an owner, and if not, why.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum KeyState {
     /// It would.
     Automatic,
@@ -121,9 +122,9 @@ pub enum KeyState {
 
 /// Tokens in and out that a provider's shared key pays for in a UTC day. Unset: no limit.
 #[skip_serializing_none]
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct SharedBudget {
     /// For all accounts together.
     #[schemars(range(min = 1))]
@@ -134,8 +135,9 @@ pub struct SharedBudget {
 }
 
 /// What a shared key has paid for today, with the work that is under way.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SharedSpending {
     pub budget: SharedBudget,
     pub by_all: u64,
@@ -143,7 +145,8 @@ pub struct SharedSpending {
 }
 
 /// Tokens spent on one UTC day.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Spent {
     /// The day's first second.
     pub day: Timestamp,
@@ -151,9 +154,9 @@ pub struct Spent {
 }
 
 #[skip_serializing_none]
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewCredential {
     #[schemars(length(min = 1, max = limits::SECRET_BYTES))]
     pub secret: String,
@@ -165,18 +168,19 @@ pub struct NewCredential {
     pub auto_lend: Option<bool>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CredentialChange {
     pub auto_lend: bool,
 }
 
 /// A stored key, without its secret.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Credential {
     pub provider: ProviderName,
     /// Rises each time that the secret is replaced.
@@ -197,21 +201,24 @@ pub struct Credential {
     pub paused_rooms: Vec<RoomName>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RoomName {
     pub id: RoomId,
     pub title: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CredentialList {
     pub credentials: Vec<Credential>,
 }
 
 /// Which turns a usage report covers.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum UsageScope {
     /// Turns on the caller's keys.
     #[default]
@@ -224,10 +231,10 @@ pub enum UsageScope {
 
 /// What one member's turns in one room used on one UTC day.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct UsageRow {
     /// The day's first second.
     pub day: Timestamp,
@@ -241,7 +248,8 @@ pub struct UsageRow {
     pub estimated: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct UsageReport {
     pub rows: Vec<UsageRow>,
 }

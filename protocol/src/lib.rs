@@ -39,6 +39,8 @@ mod summary;
 mod task;
 mod team;
 pub mod text_file;
+#[cfg(test)]
+mod typescript;
 mod unknown;
 mod view;
 mod webhook;

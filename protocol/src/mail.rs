@@ -3,16 +3,16 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{RoomName, limits};
 
 /// Kinds of the inbox, as a member chooses among them.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema,
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum MailTopic {
     Reviews,
     Mentions,
@@ -23,9 +23,9 @@ pub enum MailTopic {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct MailSettings {
     /// Confirmed, or from single sign-on.
     pub address: Option<String>,
@@ -45,16 +45,16 @@ pub struct MailSettings {
 
 /// Changes the settings that it names.
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct MailChange {
     pub enabled: Option<bool>,
     pub skipped: Option<Vec<MailTopic>>,
 }
 
 #[skip_serializing_none]
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewMailAddress {
     #[schemars(length(max = limits::MAIL_ADDRESS_BYTES))]
     pub address: String,
@@ -63,12 +63,14 @@ pub struct NewMailAddress {
 }
 
 /// From a link in a message.
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct MailToken {
     pub token: String,
 }
 
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct MailedInvite {
     /// Of an invite to a room or to the team.
     pub token: String,
@@ -76,7 +78,8 @@ pub struct MailedInvite {
     pub address: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ForgottenPassword {
     /// A handle, or an address.
     #[schemars(length(max = limits::MAIL_ADDRESS_BYTES))]

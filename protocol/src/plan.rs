@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{Handle, Timestamp, TurnId};
 
@@ -12,9 +11,9 @@ pub type RevisionNumber = i64;
 
 /// The plan after a burst of editing, a turn, an upload, a restore or an undo.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Revision {
     pub number: RevisionNumber,
     /// When its last edit was made.
@@ -30,14 +29,15 @@ pub struct Revision {
     pub undone_by: Option<Handle>,
     /// Its author's coding agent made it.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    #[ts(as = "Option<bool>", optional)]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub by_agent: bool,
 }
 
 /// What made a revision.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "kind", rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum RevisionCause {
     /// Members typed, or one uploaded a text.
     Edit,
@@ -54,7 +54,8 @@ pub enum RevisionCause {
 }
 
 /// Part of a plan's history, newest revision first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RevisionList {
     pub revisions: Vec<Revision>,
     /// There are older revisions.
@@ -63,14 +64,16 @@ pub struct RevisionList {
     pub editing: Vec<Handle>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RevisionText {
     pub revision: Revision,
     pub text: String,
 }
 
 /// How one text became another, line by line.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlanDiff {
     pub hunks: Vec<Hunk>,
     pub added: u32,
@@ -80,8 +83,9 @@ pub struct PlanDiff {
 }
 
 /// Changed lines, with up to three unchanged ones on each side.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Hunk {
     /// The number of its first line in the old text, from 1.
     pub old_start: u32,
@@ -90,16 +94,18 @@ pub struct Hunk {
     pub lines: Vec<DiffLine>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct DiffLine {
     pub kind: LineKind,
     /// Without its line end.
     pub text: String,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum LineKind {
     Same,
     Added,
@@ -108,9 +114,9 @@ pub enum LineKind {
 
 /// What the Planner did to the plan in one turn.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct TurnChanges {
     /// Oldest first. Empty if the turn changed nothing.
     pub revisions: Vec<RevisionNumber>,
@@ -123,7 +129,8 @@ pub struct TurnChanges {
 }
 
 /// The changes of a turn that an undo did not take back, because they had been changed since.
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LeftAlone {
     pub count: u32,
     /// The first 50 of them.
@@ -131,7 +138,8 @@ pub struct LeftAlone {
 }
 
 /// Each text is cut after 200 characters.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct LeftChange {
     /// Where it was at the time of the undo, from 1.
     pub line: u32,
@@ -145,8 +153,8 @@ pub struct LeftChange {
 
 /// The outcome of a restore or an undo.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Revised {
     /// The new revision. Unset if the plan's text stayed as it was.
     pub revision: Option<RevisionNumber>,
@@ -156,8 +164,8 @@ pub struct Revised {
 
 /// The plan as the caller last marked it seen. Both fields are unset until they first do.
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct LastSeen {
     pub ts: Option<Timestamp>,
     pub text: Option<String>,

@@ -3,22 +3,21 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{ContextFill, Effort, ModelInfo, Payer, Refusal, limits};
 
 /// A room's model and effort. What is unset is left to the provider.
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ModelChoice {
     pub model: Option<String>,
     pub effort: Option<Effort>,
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct PlannerSettings {
     pub choice: ModelChoice,
     pub instructions: String,
@@ -26,7 +25,8 @@ pub struct PlannerSettings {
     pub context: Option<ContextFill>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Instructions {
     /// Empty removes them.
     #[schemars(length(max = limits::INSTRUCTION_CHARS))]
@@ -35,8 +35,8 @@ pub struct Instructions {
 
 /// What a room's provider lists now, to the key that the caller's next request would run on.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct RoomModels {
     pub models: Vec<ModelInfo>,
     pub payer: Payer,
@@ -46,9 +46,9 @@ pub struct RoomModels {
 
 /// What others may choose on someone's key. The provider's own model and effort are always allowed.
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Allowance {
     /// Unset: any model.
     #[schemars(length(max = limits::ALLOWED_MODELS))]

@@ -5,12 +5,11 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{Allowance, ProviderName, SharedBudget};
 
 /// The protocol that a provider speaks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(
     feature = "sqlx",
@@ -18,6 +17,7 @@ use crate::{Allowance, ProviderName, SharedBudget};
     sqlx(type_name = "text", rename_all = "lowercase")
 )]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum ProviderKind {
     /// OpenAI's chat completions.
     Openai,
@@ -40,7 +40,7 @@ impl ProviderKind {
 
 /// How hard a model thinks before it answers, from least to most.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema,
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(
@@ -49,6 +49,7 @@ impl ProviderKind {
     sqlx(type_name = "text", rename_all = "lowercase")
 )]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Effort {
     None,
     Minimal,
@@ -75,9 +76,10 @@ impl Effort {
 }
 
 /// How the Planner gets a model to edit the plan. Planroom finds this out by itself.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum ToolUse {
     /// The model calls tools.
     Native,
@@ -87,14 +89,14 @@ pub enum ToolUse {
 
 /// Creates or replaces a provider.
 #[skip_serializing_none]
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ProviderSettings {
     pub kind: ProviderKind,
     /// Not for an agent.
     #[serde(default)]
-    #[ts(as = "Option<String>", optional)]
+    #[cfg_attr(test, ts(as = "Option<String>", optional))]
     pub base_url: String,
     /// For an agent, its name in the operator's config.
     pub agent: Option<String>,
@@ -128,9 +130,9 @@ pub struct ProviderSettings {
 
 /// A provider as every account sees it, so that members know where their key would go.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Provider {
     pub name: ProviderName,
     pub kind: ProviderKind,
@@ -142,18 +144,18 @@ pub struct Provider {
     pub found_context_tokens: Option<u32>,
     /// The names of its extra headers. Their values are never shown.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<String>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
     pub header_names: Vec<String>,
     /// The same for its extra query parameters.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<String>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
     pub query_names: Vec<String>,
     /// Set for an agent, whose `base_url` is empty.
     pub agent: Option<String>,
     /// A shared key is stored, or the machine's sign-in serves as one.
     pub has_shared_key: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    #[ts(as = "Option<bool>", optional)]
+    #[cfg_attr(test, ts(as = "Option<bool>", optional))]
     pub machine_sign_in: bool,
     pub default: bool,
     pub github_sign_in: bool,
@@ -161,16 +163,17 @@ pub struct Provider {
     pub budget: Option<SharedBudget>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ProviderList {
     pub providers: Vec<Provider>,
 }
 
 /// An endpoint to try before it is stored.
 #[skip_serializing_none]
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct EndpointCheck {
     pub kind: ProviderKind,
     pub base_url: String,
@@ -187,9 +190,9 @@ pub struct EndpointCheck {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ModelInfo {
     pub id: String,
     pub context_tokens: Option<u32>,
@@ -198,8 +201,9 @@ pub struct ModelInfo {
 }
 
 /// The models that an endpoint lists.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ModelList {
     /// The form of the address that answered, which is the one to store.
     pub base_url: String,
@@ -208,9 +212,9 @@ pub struct ModelList {
 
 /// The result of a connection test that the model answered.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ConnectionReport {
     /// The start of what the model wrote.
     pub reply: String,

@@ -3,13 +3,12 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{Entry, Handle, InviteId, ProviderName, RoomId, RoomState, Timestamp, limits};
 
 /// What a member may do. Each role includes the ones before it.
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema,
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(
@@ -18,6 +17,7 @@ use crate::{Entry, Handle, InviteId, ProviderName, RoomId, RoomState, Timestamp,
     sqlx(type_name = "text", rename_all = "lowercase")
 )]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Role {
     Viewer,
     Participant,
@@ -36,7 +36,8 @@ impl std::fmt::Display for Role {
     }
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Member {
     pub handle: Handle,
     #[serde(deserialize_with = "crate::unknown::as_viewer")]
@@ -45,8 +46,8 @@ pub struct Member {
 
 /// A room's settings and members.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct RoomInfo {
     pub id: RoomId,
     pub title: String,
@@ -57,9 +58,10 @@ pub struct RoomInfo {
 }
 
 /// A line of the caller's list of rooms.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RoomSummary {
     pub id: RoomId,
     pub title: String,
@@ -75,29 +77,31 @@ pub struct RoomSummary {
     pub state: RoomState,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RoomList {
     pub rooms: Vec<RoomSummary>,
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewRoom {
     #[schemars(length(min = 1, max = limits::TITLE_CHARS))]
     pub title: String,
     pub provider: Option<ProviderName>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CreatedRoom {
     pub id: RoomId,
 }
 
 /// Changes the settings that it names.
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct RoomChange {
     #[schemars(length(min = 1, max = limits::TITLE_CHARS))]
     pub title: Option<String>,
@@ -105,13 +109,15 @@ pub struct RoomChange {
     pub provider: Option<ProviderName>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct RoleChange {
     pub role: Role,
 }
 
 /// Part of a transcript, oldest entry first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct EntryPage {
     pub entries: Vec<Entry>,
     /// There are further entries in the direction asked for.
@@ -119,9 +125,9 @@ pub struct EntryPage {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewInvite {
     pub role: Role,
     /// Seconds.
@@ -129,9 +135,10 @@ pub struct NewInvite {
     pub expires_in: Option<i64>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Invite {
     pub id: InviteId,
     pub role: Role,
@@ -142,7 +149,8 @@ pub struct Invite {
 }
 
 /// A new invite with its secret, which is shown this once.
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CreatedInvite {
     #[serde(flatten)]
     pub invite: Invite,
@@ -151,20 +159,23 @@ pub struct CreatedInvite {
     pub url: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct InviteList {
     pub invites: Vec<Invite>,
 }
 
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct InviteToken {
     pub token: String,
 }
 
 /// What the holder of an invite learns before joining.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct InvitePreview {
     pub room: RoomId,
     pub title: String,
@@ -175,8 +186,8 @@ pub struct InvitePreview {
 
 /// Joins a room. Someone who is not signed in names a new account too.
 #[skip_serializing_none]
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct InviteAcceptance {
     pub token: String,
     pub handle: Option<Handle>,

@@ -3,11 +3,11 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{Decision, DecisionNumber, Handle, PlanDiff, RevisionNumber, Timestamp, limits};
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct SignOff {
     /// In the order that they were asked.
     pub reviewers: Vec<Reviewer>,
@@ -21,7 +21,8 @@ pub struct SignOff {
 }
 
 /// A request for changes whose reviewer is off the list, or out of the room.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Objection {
     #[serde(flatten)]
     pub overruled: Overruled,
@@ -32,8 +33,8 @@ pub struct Objection {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Overruled {
     pub handle: Handle,
     /// Who removed them. Unset if no other member did.
@@ -48,20 +49,20 @@ impl SignOff {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Reviewer {
     pub handle: Handle,
     pub asked_by: Handle,
     pub asked_at: Timestamp,
     /// The titles of the sections that they were asked for. Unset: the whole plan.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<String>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
     pub sections: Vec<String>,
     /// Those that the plan no longer has. While there are any, they answer for the whole plan.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<String>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
     pub missing_sections: Vec<String>,
     /// No longer a member, so not counted.
     pub left: bool,
@@ -69,8 +70,9 @@ pub struct Reviewer {
     pub review: Option<Review>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Review {
     pub verdict: Verdict,
     /// May be empty.
@@ -84,7 +86,7 @@ pub struct Review {
     pub changed_decisions: Vec<DecisionNumber>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(
     feature = "sqlx",
@@ -92,6 +94,7 @@ pub struct Review {
     sqlx(type_name = "text", rename_all = "lowercase")
 )]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum Verdict {
     Approve,
     /// The reviewer asks for changes.
@@ -100,8 +103,8 @@ pub enum Verdict {
 
 /// Members to ask. Those who are reviewers already stay as they are, unless `sections` differs.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewReviewers {
     pub handles: Vec<Handle>,
     /// Titles of the plan's sections. Empty, or unset for a new reviewer: the whole plan.
@@ -110,7 +113,8 @@ pub struct NewReviewers {
 }
 
 /// A heading, and all up to the next one of its level or above.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlanSection {
     /// It names every section that has it.
     pub title: String,
@@ -120,15 +124,16 @@ pub struct PlanSection {
 }
 
 /// In the plan's order.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct PlanSectionList {
     pub sections: Vec<PlanSection>,
 }
 
 /// The plan as the caller reviews it.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct ReviewCopy {
     /// The whole plan.
     pub text: String,
@@ -136,18 +141,19 @@ pub struct ReviewCopy {
     pub digest: String,
     /// The sections that the caller answers for. Unset: the whole plan.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<String>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<String>>", optional))]
     pub sections: Vec<String>,
     /// The standing decisions, if the caller answers for the whole plan.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    #[ts(as = "Option<Vec<Decision>>", optional)]
+    #[cfg_attr(test, ts(as = "Option<Vec<Decision>>", optional))]
     pub decisions: Vec<Decision>,
     /// Set if the caller's answer is stale, and was for the same part of the plan.
     pub changes: Option<ReviewChanges>,
 }
 
 /// What has changed in a reviewer's part of the plan since their answer.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct ReviewChanges {
     /// For a reviewer of sections, its lines are counted within those.
     pub diff: PlanDiff,
@@ -156,8 +162,8 @@ pub struct ReviewChanges {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewReview {
     pub verdict: Verdict,
     #[schemars(length(max = limits::REVIEW_NOTE_CHARS))]

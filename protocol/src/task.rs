@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{Handle, RequestId, Timestamp, limits};
 
@@ -11,9 +10,9 @@ use crate::{Handle, RequestId, Timestamp, limits};
 pub type TaskNumber = i64;
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Task {
     pub number: TaskNumber,
     /// Its first paragraph, as Markdown.
@@ -38,9 +37,10 @@ pub struct Task {
     pub link: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum TaskState {
     Ready,
     Claimed,
@@ -50,8 +50,8 @@ pub enum TaskState {
 
 /// Who works on a task.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct TaskClaim {
     pub by: Handle,
     /// The name of their coding agent, if that made the claim.
@@ -62,7 +62,8 @@ pub struct TaskClaim {
 }
 
 /// In the order of the plan.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TaskList {
     pub tasks: Vec<Task>,
     /// The plan has more tasks than are followed.
@@ -70,9 +71,9 @@ pub struct TaskList {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewClaim {
     /// Names the claim. A repeat takes no second task, and renews the claim.
     pub request_id: RequestId,
@@ -87,8 +88,8 @@ pub struct NewClaim {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Claimed {
     /// Unset if no task is ready for the caller, or a repeated claim's task has left the plan.
     pub task: Option<Task>,
@@ -102,8 +103,8 @@ pub struct Claimed {
 
 /// What is left out stays as it is, and an empty text removes it.
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct TaskChange {
     /// The handle of an editor or admin of the room.
     #[schemars(extend("pattern" = format!("^(@?{})?$", crate::id::name_pattern())))]

@@ -3,14 +3,13 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 
 use crate::{Handle, InviteId, Role, RoomId, RoomState, Timestamp, limits};
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct NewTeamInvite {
     /// Seconds.
     #[schemars(range(min = 1, max = limits::INVITE_SECONDS_MAX))]
@@ -18,10 +17,10 @@ pub struct NewTeamInvite {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct TeamInvite {
     pub id: InviteId,
     /// Unset if the operator's admin token made it.
@@ -32,7 +31,8 @@ pub struct TeamInvite {
 }
 
 /// A new invite to the team with its secret, which is shown this once.
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CreatedTeamInvite {
     #[serde(flatten)]
     pub invite: TeamInvite,
@@ -41,25 +41,27 @@ pub struct CreatedTeamInvite {
     pub url: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct TeamInviteList {
     pub invites: Vec<TeamInvite>,
 }
 
 /// Whether a room is open to the team.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct TeamAccess {
     /// The role with which any team member may join. Unset: the room is private.
     pub role: Option<Role>,
 }
 
 /// A room that is open to the team.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OpenRoom {
     pub id: RoomId,
     pub title: String,
@@ -78,7 +80,8 @@ pub struct OpenRoom {
 }
 
 /// The most recently active first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OpenRoomList {
     pub rooms: Vec<OpenRoom>,
     /// There are further rooms, which a search finds.
@@ -87,8 +90,8 @@ pub struct OpenRoomList {
 
 /// What a team member who has a room's link can do about getting in.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct RoomDoor {
     /// Set if the caller may join without asking.
     pub open: Option<OpenRoom>,
@@ -98,23 +101,26 @@ pub struct RoomDoor {
     pub declined: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AccessRequest {
     pub handle: Handle,
     pub asked_at: Timestamp,
 }
 
 /// The oldest first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct AccessRequestList {
     pub requests: Vec<AccessRequest>,
 }
 
 /// A room whose admins are all disabled or guests, so that nobody can let people in.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[cfg_attr(feature = "sqlx", derive(sqlx::FromRow))]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OrphanedRoom {
     pub id: RoomId,
     pub title: String,
@@ -122,14 +128,16 @@ pub struct OrphanedRoom {
 }
 
 /// The most recently active first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct OrphanedRoomList {
     pub rooms: Vec<OrphanedRoom>,
     /// Further rooms appear as these get an admin.
     pub more: bool,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct NewRoomAdmin {
     pub handle: Handle,
 }

@@ -3,7 +3,6 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_with::skip_serializing_none;
-use ts_rs::TS;
 use uuid::Uuid;
 
 use crate::{
@@ -12,9 +11,10 @@ use crate::{
 };
 
 #[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, TS, JsonSchema,
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
 )]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum WebhookEvent {
     #[serde(rename = "turn.finished")]
     TurnFinished,
@@ -48,9 +48,9 @@ pub enum WebhookEvent {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct Webhook {
     pub id: WebhookId,
     pub url: String,
@@ -62,12 +62,14 @@ pub struct Webhook {
 }
 
 /// Oldest first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct WebhookList {
     pub webhooks: Vec<Webhook>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct NewWebhook {
     #[schemars(length(max = limits::WEBHOOK_URL_BYTES))]
     pub url: String,
@@ -75,7 +77,8 @@ pub struct NewWebhook {
     pub events: Vec<WebhookEvent>,
 }
 
-#[derive(Clone, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Clone, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct CreatedWebhook {
     pub id: WebhookId,
     /// Verifies its deliveries. It is shown this once.
@@ -84,8 +87,8 @@ pub struct CreatedWebhook {
 
 /// Changes the settings that it names.
 #[skip_serializing_none]
-#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct WebhookChange {
     pub url: Option<String>,
     pub events: Option<Vec<WebhookEvent>>,
@@ -94,9 +97,9 @@ pub struct WebhookChange {
 
 /// One event on its way to one webhook.
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
-#[ts(optional_fields)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct WebhookDelivery {
     /// The `webhook-id` header of each attempt.
     pub id: Uuid,
@@ -114,9 +117,10 @@ pub struct WebhookDelivery {
     pub problem: Option<String>,
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "camelCase")]
 #[cfg_attr(not(feature = "exhaustive"), non_exhaustive)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum DeliveryState {
     Waiting,
     Sending,
@@ -126,7 +130,8 @@ pub enum DeliveryState {
 }
 
 /// Newest first.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct DeliveryPage {
     pub deliveries: Vec<WebhookDelivery>,
     /// There are older ones.
@@ -134,7 +139,8 @@ pub struct DeliveryPage {
 }
 
 /// The body that a receiver gets.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub struct WebhookPayload {
     #[serde(flatten)]
     pub news: WebhookNews,
@@ -142,9 +148,10 @@ pub struct WebhookPayload {
     pub timestamp: String,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(tag = "type", content = "data", rename_all_fields = "camelCase")]
 #[non_exhaustive]
+#[cfg_attr(test, derive(ts_rs::TS))]
 pub enum WebhookNews {
     #[serde(rename = "turn.finished")]
     TurnFinished { room: WebhookRoom, turn: TurnId, asked_by: Handle, ending: Ending, usage: Usage },
@@ -208,8 +215,8 @@ pub enum WebhookNews {
 }
 
 #[skip_serializing_none]
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, TS, JsonSchema)]
-#[ts(optional_fields)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[cfg_attr(test, derive(ts_rs::TS), ts(optional_fields))]
 pub struct WebhookRoom {
     pub id: RoomId,
     pub title: String,

@@ -5,6 +5,7 @@ use std::{ops::Deref, path::PathBuf, sync::Arc};
 use planroom_base::{lifetime::Lifetime, secret::Vault};
 use planroom_mcp::client::Mcp;
 use planroom_rooms::{Rooms, Started, measure};
+use planroom_settings::{Settings, config::Config};
 use planroom_store::{cluster::Bus, database::Database};
 use tokio::sync::mpsc;
 
@@ -14,24 +15,17 @@ use crate::{
         access::{Limits, Watch},
         erasure,
     },
-    config::Config,
     content::{Content, attachment, event::Watchers, plan::Plans},
     finding::{attention::Listeners, index, notify, state},
-    outside::{
-        webhook,
-        workspace::{self, Workspaces},
-    },
+    outside::{webhook, workspace, workspace::Workspaces},
     planning::{
-        Planning,
-        agent_session::{self, Agents, Sessions},
-        research::{
-            self,
-            jobs::{Jobs, ResearchRun},
-        },
+        Planning, agent_session,
+        agent_session::{Agents, Sessions},
+        research,
+        research::jobs::{Jobs, ResearchRun},
         researcher,
         turn::Turns,
     },
-    settings::Settings,
 };
 
 /// Cheap to clone.

@@ -6,13 +6,11 @@ mod accounts;
 mod api;
 mod app;
 mod cli;
-mod config;
 mod content;
 mod finding;
 mod outside;
 mod planning;
 mod secret_key;
-mod settings;
 
 fn main() -> std::process::ExitCode {
     cli::main()

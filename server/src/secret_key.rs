@@ -6,7 +6,7 @@ use planroom_base::{
 };
 use planroom_protocol::{Handle, ProviderName};
 use planroom_rooms::Rooms;
-use planroom_store::database::Database;
+use planroom_store::database::{Database, connect_alone};
 use sqlx::{Connection, Decode, Encode, PgConnection, Postgres, Type};
 
 use crate::{
@@ -44,7 +44,7 @@ pub async fn id(connection: &mut PgConnection) -> Result<Option<Vec<u8>>> {
 /// Seals every secret again, in one transaction, and returns how many there are.
 pub async fn rotate(database: &Database, old: &Vault, new: &Vault) -> anyhow::Result<usize> {
     // Its own connection, because the pool's deadlines are too short for many rows.
-    let mut connection = PgConnection::connect_with(database.options()).await?;
+    let mut connection = connect_alone(database.options()).await?;
     let mut transaction = connection.begin().await?;
     sqlx::raw_sql(LOCK_SEALED).execute(&mut *transaction).await?;
     anyhow::ensure!(is_current(&mut transaction, old).await?, "the key has just been changed");

@@ -10,19 +10,8 @@ use std::{
 use regex::Regex;
 
 /// Each may use those before it. So only the API and the command line know the `App`.
-const ORDER: [&str; 11] = [
-    "settings",
-    "content",
-    "accounts",
-    "outside",
-    "finding",
-    "planning",
-    "secret_key",
-    "config",
-    "app",
-    "api",
-    "cli",
-];
+const ORDER: [&str; 9] =
+    ["content", "accounts", "outside", "finding", "planning", "secret_key", "app", "api", "cli"];
 const GROUPS: [&str; 5] = ["content", "accounts", "outside", "finding", "planning"];
 
 /// For each feature of a group, the others that it names. `mod` stands for the group's own struct.

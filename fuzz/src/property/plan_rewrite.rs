@@ -1,9 +1,8 @@
 //! A rewrite gives exactly the new text, on a replica too, and undoing it gives the old one.
 
-use crate::{
-    plan::{document::Document, undo::Undoing},
-    spell,
-};
+use planroom_text::{document::Document, undo::Undoing};
+
+use crate::spell;
 
 const WORDS: [&str; 9] = ["a", "b", "ship", " ", "\n", "# ", "🦊", "🐺", "計"];
 

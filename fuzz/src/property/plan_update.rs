@@ -1,10 +1,10 @@
 //! What a plan's socket carries: an update changes nothing, or leaves a plan that reloads whole.
 
-use crate::plan::{
+use planroom_base::error::Error;
+use planroom_text::{
+    awareness,
     document::{Document, Forwards, Merged, Screened},
-    socket::awareness,
 };
-use planroom_protocol::Refusal;
 
 /// Client 1 has written `ab🦊cd`.
 const START: &[u8] = b"\x01\x01\x01\x00\x04\x01\x04plan\x08ab\xf0\x9f\xa6\x8acd\x00";
@@ -18,7 +18,7 @@ pub fn holds(bytes: &[u8]) {
         let before = plan.text();
         match plan.merge(&update, &mut Forwards::default()) {
             Ok(Merged::Changed(new)) => stored.push(new),
-            Err(fault) if !fault.is::<Refusal>() => panic!("{fault:#}"),
+            Err(Error::Internal(fault)) => panic!("{fault:#}"),
             _ => assert_eq!(plan.text(), before),
         }
     }

@@ -2,16 +2,10 @@
 
 use planroom_base::error::{Error, Result};
 use planroom_protocol::{Handle, MailedInvite, Refusal, Timestamp};
+use planroom_services::mail::{Letter, Mailer, parse_address};
 use sqlx::PgConnection;
 
-use crate::accounts::{
-    Accounts,
-    access::team,
-    audit::Action,
-    invite,
-    mail::{Letter, Mailer, parse_address},
-    team_invite, wording,
-};
+use crate::accounts::{Accounts, access::team, audit::Action, invite, team_invite, wording};
 
 struct Invitation {
     /// Completes "invites you to".

@@ -22,9 +22,10 @@ use std::sync::Arc;
 
 use planroom_base::{lifetime::Lifetime, secret::Vault};
 use planroom_rooms::Rooms;
+use planroom_settings::Settings;
 use planroom_store::database::Database;
 
-use crate::{accounts::access::Limits, settings::Settings};
+use crate::accounts::access::Limits;
 
 /// What accounts are kept with. Cheap to clone.
 #[derive(Clone)]

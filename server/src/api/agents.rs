@@ -3,6 +3,7 @@
 use axum::response::NoContent;
 use planroom_base::{error::Result, secret::Secret};
 use planroom_protocol::{AgentList, AgentSessionState, AgentTrial, ProviderCheck};
+use planroom_settings::config::agents;
 
 use super::{InRoom, Json, Path, Route, Who::*};
 use crate::{
@@ -38,7 +39,7 @@ pub fn routes() -> Vec<Route> {
 
 async fn list(app: App, caller: Caller) -> Result<Json<AgentList>> {
     caller.require_admin()?;
-    Ok(Json(AgentList { agents: agent_session::list(&app.planning.sessions.config) }))
+    Ok(Json(AgentList { agents: agents::list(&app.planning.sessions.config) }))
 }
 
 async fn check_agent(
@@ -49,7 +50,7 @@ async fn check_agent(
 ) -> Result<Json<ProviderCheck>> {
     caller.require_admin()?;
     let sessions = &app.planning.sessions;
-    let config = agent_session::find(&sessions.config, &agent)?;
+    let config = agents::find(&sessions.config, &agent)?;
     let typed = trial.secret.as_deref().filter(|typed| !typed.trim().is_empty());
     let mut key = typed.map(Secret::parse_key).transpose()?;
     if let Some(name) = trial.provider.as_ref().filter(|_| key.is_none()) {

@@ -6,10 +6,11 @@ use axum::{body::Body, extract::Request, response::Response};
 use planroom_base::error::Result;
 use planroom_mcp::serving;
 use planroom_protocol::{Refusal, json};
+use planroom_text::file::FILE_BYTES;
 use serde_json::Value;
 
 use super::{Reach, Route, Site, Who::Account, caller::ByToken, extract};
-use crate::{app::App, content::plan::file::FILE_BYTES, outside::mcp_endpoint::McpRequest};
+use crate::{app::App, outside::mcp_endpoint::McpRequest};
 
 pub fn routes() -> Vec<Route> {
     vec![

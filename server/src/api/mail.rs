@@ -6,13 +6,14 @@ use planroom_protocol::{
     Code, ForgottenPassword, MailChange, MailSettings, MailToken, MailedInvite, NewMailAddress,
     Role,
 };
+use planroom_services::mail::{Mailer, parse_address};
 
 use super::{Exact, InRoom, Json, Query, Route, Site, Who::*, sign_in::admit};
 use crate::{
     accounts::{
         access::Caller,
         account::{forgotten, sign_in},
-        mail::{Mailer, address, choices, parse_address},
+        mail::{address, choices},
         mailed_invite,
     },
     app::App,

@@ -7,14 +7,12 @@ use axum::{
 };
 use planroom_base::error::Result;
 use planroom_protocol::{Code, Refusal, Role, text_file};
+use planroom_text::{document::too_long, file};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::{InRoom, Query, Route, Who::*, extract};
-use crate::content::{
-    export::record,
-    plan::{file, too_long},
-};
+use crate::content::export::record;
 
 pub fn routes() -> Vec<Route> {
     vec![

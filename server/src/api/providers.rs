@@ -6,6 +6,7 @@ use planroom_harness::check;
 use planroom_protocol::{
     Code, EndpointCheck, ModelList, Provider, ProviderList, ProviderName, ProviderSettings,
 };
+use planroom_settings::config::agents;
 
 use super::{Exact, Json, Path, Route, Who::*};
 use crate::{
@@ -14,7 +15,6 @@ use crate::{
         endpoint, provider,
     },
     app::App,
-    planning::agent_session,
 };
 
 pub fn routes() -> Vec<Route> {
@@ -58,7 +58,7 @@ async fn put(
 ) -> Result<Json<Provider>> {
     caller.require_admin()?;
     let name: ProviderName = name.parse()?;
-    agent_session::permit_provider(&app.planning.sessions.config, &settings)?;
+    agents::permit_provider(&app.planning.sessions.config, &settings)?;
     let providers = app.rooms.transaction(async |transaction, writer| {
         provider::put(transaction, writer, &app.vault, caller.actor(), &name, &settings).await?;
         provider::list(transaction).await

@@ -9,6 +9,7 @@ use planroom_protocol::{
     Code, Instance, Newcomer, Refusal, Setup, SignIn, SignInMethod, SignInRedirect, SignInStart,
     User, Welcome,
 };
+use planroom_settings::{Settings, is_loopback};
 use url::form_urlencoded;
 
 use super::{
@@ -20,12 +21,11 @@ use crate::{
     accounts::{
         access::Caller,
         account::{
-            setup, sign_in,
-            single_sign_on::{self, Finished, newcomer},
+            setup, sign_in, single_sign_on,
+            single_sign_on::{Finished, newcomer},
         },
     },
     app::App,
-    settings::{Settings, is_loopback},
 };
 
 const FLOW_COOKIE: &str = "planroom_sign_in";

@@ -22,9 +22,9 @@ use std::{env, process::ExitCode, time::Duration};
 use clap::{Arg, CommandFactory, FromArgMatches, Parser, Subcommand};
 use planroom_agents::bridge;
 use planroom_base::{child::Confinement, tls};
+use planroom_files::document;
 
 use self::options::ServeOptions;
-use crate::content::attachment::document;
 
 /// How long the exit waits for blocking work, such as a name lookup that hangs.
 const EXIT_DEADLINE: Duration = Duration::from_secs(1);

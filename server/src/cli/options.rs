@@ -5,9 +5,8 @@ use std::{convert::Infallible, path::PathBuf};
 use clap::{Args, ValueEnum, value_parser};
 use planroom_base::secret::Secret;
 use planroom_install::local_model::LocalOptions;
+use planroom_settings::Settings;
 use planroom_store::database::deadline;
-
-use crate::settings::Settings;
 
 #[derive(Args)]
 pub struct ServeOptions {

@@ -5,16 +5,14 @@ use std::{io, net::SocketAddr};
 use clap::Args;
 use planroom_base::secret::new_token;
 use planroom_protocol::{Handle, limits};
+use planroom_settings::{DEFAULT_LISTEN, link_base, parse_base_url, parse_listen};
 use url::Url;
 
 use super::{
     options::StorageOptions,
     visit::{self, visit},
 };
-use crate::{
-    accounts::account::{password_link, sign_in},
-    settings::{DEFAULT_LISTEN, link_base, parse_base_url, parse_listen},
-};
+use crate::accounts::account::{password_link, sign_in};
 
 #[derive(Args)]
 pub struct ResetOptions {

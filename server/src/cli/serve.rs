@@ -11,6 +11,8 @@ use axum::Extension;
 use nix::sys::resource::{Resource, getrlimit, setrlimit};
 use planroom_base::secret::Secret;
 use planroom_install::local_model::Choice;
+use planroom_services::mail::Mailer;
+use planroom_settings::{Settings, config::Config, link_base};
 use planroom_store::{
     cluster::{Bus, NatsAddress},
     database::{self, Database, directory::DataDirectory, embedded::Embedded, installation},
@@ -25,14 +27,7 @@ use super::{
     shutdown::{self, Signals},
     telemetry,
 };
-use crate::{
-    accounts::{account::setup, mail::Mailer},
-    api,
-    app::App,
-    config::Config,
-    planning::turn::Turns,
-    settings::{Settings, link_base},
-};
+use crate::{accounts::account::setup, api, app::App, planning::turn::Turns};
 
 /// Each socket takes a file. macOS refuses "unlimited", so we ask for a number.
 const OPEN_FILES: u64 = 1 << 20;

@@ -18,6 +18,7 @@ use std::sync::Arc;
 
 use planroom_base::lifetime::Lifetime;
 use planroom_mcp::client::Mcp;
+use planroom_settings::Settings;
 use planroom_store::database::Database;
 
 use crate::{
@@ -25,7 +26,6 @@ use crate::{
     content::Content,
     outside::workspace::Workspaces,
     planning::{agent_session::Sessions, research::jobs::Jobs},
-    settings::Settings,
 };
 
 /// What turns, their tools and research work with. Cheap to clone.

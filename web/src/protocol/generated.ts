@@ -1637,7 +1637,7 @@ count: number, };
  */
 export type UnreadList = { rooms: Array<Unread>, };
 
-export type InboxKind = "mention" | "question" | "signOff" | "comment" | "approval" | "accessRequest" | "verdict" | "signedOff" | "outdated" | "reply" | "commentReply" | "suggestion" | "turn" | "task" | "citations";
+export type InboxKind = "mention" | "question" | "signOff" | "comment" | "approval" | "accessRequest" | "verdict" | "signedOff" | "outdated" | "reply" | "commentReply" | "suggestion" | "turn" | "task" | "news";
 
 /**
  * Something that waits for the caller.

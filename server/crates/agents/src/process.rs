@@ -2,6 +2,7 @@
 
 use std::{pin::pin, time::Duration};
 
+use futures_util::future::BoxFuture;
 use planroom_base::secret::Scrubber;
 use planroom_harness::{Failure, Host, context::shorten, limits};
 use planroom_protocol::{ModelInfo, Problem};
@@ -26,18 +27,20 @@ pub struct Process {
 }
 
 impl Process {
-    pub async fn start(setup: Setup) -> Result<Self, Unready> {
-        let (scrubbers, own_tools) = (setup.launch.scrubbers().to_vec(), setup.own_tools);
-        let (signals, min_version) = (Signals::default(), setup.min_version.clone());
-        let started = timeout(OPENING_WAIT, super::start(setup, signals.clone())).await;
-        let agent = started.unwrap_or_else(|_| Err(no_answer().into())).and_then(|agent| {
-            require_version(agent.version(), min_version.as_deref()).map(|()| agent)
-        });
-        let agent = agent.map_err(|unready| Unready {
-            message: presentable(&unready.message, &scrubbers),
-            ..unready
-        })?;
-        Ok(Self { agent, signals, scrubbers, own_tools, progress: Progress::Untouched })
+    pub fn start(setup: Setup) -> BoxFuture<'static, Result<Self, Unready>> {
+        Box::pin(async move {
+            let (scrubbers, own_tools) = (setup.launch.scrubbers().to_vec(), setup.own_tools);
+            let (signals, min_version) = (Signals::default(), setup.min_version.clone());
+            let started = timeout(OPENING_WAIT, super::start(setup, signals.clone())).await;
+            let agent = started.unwrap_or_else(|_| Err(no_answer().into())).and_then(|agent| {
+                require_version(agent.version(), min_version.as_deref()).map(|()| agent)
+            });
+            let agent = agent.map_err(|unready| Unready {
+                message: presentable(&unready.message, &scrubbers),
+                ..unready
+            })?;
+            Ok(Self { agent, signals, scrubbers, own_tools, progress: Progress::Untouched })
+        })
     }
 
     pub fn version(&self) -> Option<String> {
@@ -77,31 +80,33 @@ impl Process {
     }
 
     /// Has the agent answer `input`. After a failure, or if this is dropped, drop the process too.
-    pub async fn answer(
-        &mut self,
+    pub fn answer<'call>(
+        &'call mut self,
         input: Input,
-        host: &Host,
+        host: &'call Host,
         silence: Duration,
-    ) -> Result<(), Failure> {
-        let mut relay = Relay::open(host, &self.scrubbers, self.own_tools, &input).await?;
-        let outcome = {
-            let mut listen = pin!(relay.listen(self.signals.listen(), silence));
-            tokio::select! {
-                outcome = self.agent.prompt(input) => {
-                    self.signals.close();
-                    match outcome {
-                        Ok(()) => listen.await,
-                        Err(failure) => {
-                            let _ = timeout(LAST_WORDS_WAIT, listen).await;
-                            Err(failure)
+    ) -> BoxFuture<'call, Result<(), Failure>> {
+        Box::pin(async move {
+            let mut relay = Relay::open(host, &self.scrubbers, self.own_tools, &input).await?;
+            let outcome = {
+                let mut listen = pin!(relay.listen(self.signals.listen(), silence));
+                tokio::select! {
+                    outcome = self.agent.prompt(input) => {
+                        self.signals.close();
+                        match outcome {
+                            Ok(()) => listen.await,
+                            Err(failure) => {
+                                let _ = timeout(LAST_WORDS_WAIT, listen).await;
+                                Err(failure)
+                            }
                         }
                     }
+                    outcome = &mut listen => outcome,
                 }
-                outcome = &mut listen => outcome,
-            }
-        };
-        self.progress = relay.progress();
-        outcome.map_err(|failure| present(failure, &self.scrubbers))
+            };
+            self.progress = relay.progress();
+            outcome.map_err(|failure| present(failure, &self.scrubbers))
+        })
     }
 }
 

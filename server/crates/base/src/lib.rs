@@ -2,6 +2,7 @@
 
 pub mod budget;
 pub mod child;
+pub mod clipping;
 pub mod clock;
 pub mod error;
 pub mod lifetime;

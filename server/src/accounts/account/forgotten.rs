@@ -5,14 +5,11 @@ use planroom_base::{
     secret::{hash_token, new_token},
 };
 use planroom_protocol::{Handle, limits};
+use planroom_services::mail::{Letter, Mailer, parse_address};
 use sqlx::PgConnection;
 
 use super::{password_link::NewLink, user};
-use crate::accounts::{
-    Accounts,
-    audit::Action,
-    mail::{Letter, Mailer, parse_address},
-};
+use crate::accounts::{Accounts, audit::Action};
 
 /// Several accounts can share an address.
 const ACCOUNTS: i64 = 5;

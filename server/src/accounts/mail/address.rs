@@ -6,9 +6,10 @@ use planroom_base::{
     secret::{hash_token, new_token},
 };
 use planroom_protocol::{Handle, Refusal, limits};
+use planroom_services::mail::{Letter, Mailer, parse_address};
 use sqlx::PgConnection;
 
-use super::{Letter, Mailer, choices, parse_address};
+use super::choices;
 use crate::accounts::{Accounts, audit::Action};
 
 /// Mails the link that confirms it. Until then the earlier address stays.

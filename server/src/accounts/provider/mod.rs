@@ -9,11 +9,12 @@ use planroom_base::{
 };
 use planroom_harness::{Endpoint, Extras, Habits};
 use planroom_protocol::{Allowance, Provider, ProviderKind, ProviderName, Refusal, SharedBudget};
+use planroom_settings::Settings;
 use sqlx::{PgConnection, types::Json};
 use url::Url;
 
 pub use self::changing::{agent_model, check_size, delete, put};
-use crate::{accounts::habits, settings::Settings};
+use crate::accounts::habits;
 
 /// Stands for whichever model an agent chooses by itself.
 pub const AGENTS_OWN_MODEL: &str = "default";

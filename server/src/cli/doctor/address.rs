@@ -8,9 +8,9 @@ use std::{
 use anyhow::{Context, ensure};
 use planroom_install::Source;
 use planroom_protocol::Instance;
+use planroom_settings::{Settings, is_loopback};
 
 use super::finding::{Finding, Report};
-use crate::settings::{Settings, is_loopback};
 
 const LISTEN: &str = "server";
 const PUBLIC: &str = "public URL";

@@ -1,7 +1,9 @@
 //! Checks that the mail server can be reached and signed in to. It sends nothing.
 
+use planroom_services::mail::Mailer;
+use planroom_settings::Settings;
+
 use super::finding::Finding;
-use crate::{accounts::mail::Mailer, settings::Settings};
 
 const CHECK: &str = "mail";
 

@@ -10,10 +10,10 @@ mod providers;
 
 use anyhow::ensure;
 use clap::Args;
+use planroom_settings::config::Config;
 
 use self::finding::{Finding, Report};
 use super::ServeOptions;
-use crate::config::Config;
 
 #[derive(Args)]
 pub struct DoctorOptions {

@@ -5,14 +5,15 @@ use planroom_agents::Unready;
 use planroom_base::secret::Vault;
 use planroom_harness::local;
 use planroom_protocol::{Payer, Problem};
+use planroom_settings::config::Config;
 
 use super::finding::{Finding, Report};
 use crate::{
     accounts::provider::{AGENTS_OWN_MODEL, Stored},
     cli::ServeOptions,
-    config::Config,
     planning::{
-        agent_session::{self, Agents, Order},
+        agent_session,
+        agent_session::{Agents, Order},
         evaluation::connection::Test,
     },
 };

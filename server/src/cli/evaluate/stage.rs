@@ -8,6 +8,13 @@ use planroom_client::Client;
 use planroom_harness::Habits;
 use planroom_install::local_model::Choice;
 use planroom_protocol::{ProviderName, ToolUse};
+use planroom_settings::{
+    Settings,
+    config::{
+        Config,
+        workspaces::{FolderOffer, WorkspacesConfig},
+    },
+};
 use planroom_store::{
     cluster::Bus,
     database::{Database, directory::DataDirectory, embedded::Embedded},
@@ -24,14 +31,11 @@ use crate::{
         key::Key,
         local_model, model,
         options::StorageOptions,
-        serve,
-        shutdown::{self, Signals},
+        serve, shutdown,
+        shutdown::Signals,
         visit::{Running, visit},
     },
-    config::Config,
-    outside::workspace::config::{FolderOffer, WorkspacesConfig},
     planning::evaluation::{cases::SUITE, connection, run::FOLDER},
-    settings::Settings,
 };
 
 const CONNECTIONS: usize = 8;

@@ -2,10 +2,7 @@
 //!
 //! A file is only ever reached through an upload to the same room, never by its hash.
 
-mod content;
-pub mod document;
 pub mod lifetime;
-mod metadata;
 pub mod picture;
 pub mod showing;
 mod stored;

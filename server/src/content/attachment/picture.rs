@@ -4,6 +4,7 @@ use std::{collections::BTreeSet, sync::LazyLock};
 
 use bytes::Bytes;
 use planroom_base::{error::Result, task::aside};
+use planroom_files::examining;
 use planroom_protocol::{AttachmentContent, Handle, PlanPicture, Refusal, Role, RoomId};
 use planroom_rooms::gate;
 use planroom_store::database::Database;
@@ -11,7 +12,7 @@ use regex::Regex;
 use sha2::{Digest, Sha256};
 use sqlx::PgConnection;
 
-use super::{content, lock_files, upload::require_quota};
+use super::{lock_files, upload::require_quota};
 
 /// Where the plan's Markdown, and an export, have the pictures.
 const FOLDER: &str = "pictures";
@@ -37,9 +38,9 @@ impl Name {
     fn of(file: Bytes) -> Result<(Self, Bytes), Refusal> {
         let only = || Refusal::invalid("A picture must be a PNG, JPEG, GIF or WebP image.");
         imagesize::image_type(&file).map_err(|_| only())?;
-        let (found, _) = content::examine(&file)?;
+        let (found, _) = examining::examine(&file)?;
         let AttachmentContent::Image { media_type, .. } = &found else { return Err(only()) };
-        let file = content::without_metadata(file, &found)?;
+        let file = examining::without_metadata(file, &found)?;
         let hash = hex::encode(&Sha256::digest(&file)[..16]);
         Ok((Self(format!("{hash}.{}", media_type.trim_start_matches("image/"))), file))
     }

@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 
 use planroom_base::error::Result;
+use planroom_files::examining::OPENING_BYTES;
 use planroom_harness::Image;
 use planroom_protocol::{Attachment, AttachmentContent, AttachmentId, Entry, RoomId, limits};
 use sqlx::PgConnection;
-
-use super::content::OPENING_BYTES;
 
 /// The latest text files whose start a prompt may hold.
 const TEXT_FILES: usize = 16;

@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use planroom_base::{error::Result, task::aside};
+use planroom_files::{document, examining};
 use planroom_protocol::{Attachment, AttachmentId, Handle, Refusal, Role, RoomId, limits};
 use planroom_rooms::gate;
 use planroom_store::database::Database;
@@ -9,7 +10,7 @@ use sha2::{Digest, Sha256};
 use sqlx::{PgConnection, types::Json};
 use ulid::Ulid;
 
-use super::{content, document, lock_files};
+use super::lock_files;
 use crate::content::transfer;
 
 pub async fn upload(
@@ -20,17 +21,17 @@ pub async fn upload(
     file: Bytes,
     charset: Option<String>,
 ) -> Result<Attachment> {
-    let name = content::file_name(name)?;
+    let name = examining::file_name(name)?;
     let document = document::read(&file).await?;
     // Taken only now, so that a slow document holds up no other upload.
     let _turn = transfer::turn_to_store(by, &file).await?;
-    let known = document.as_ref().map(|it| (it.content(), Some(content::opening(&it.text))));
+    let known = document.as_ref().map(|it| (it.content(), Some(examining::opening(&it.text))));
     let text = document.map(|it| it.text);
     let examined = aside(move || {
         let charset = charset.filter(|_| known.is_none());
-        let file = content::self_describing(file, charset.as_deref())?;
-        let found = known.map_or_else(|| content::examine(&file), Ok)?;
-        let file = content::without_metadata(file, &found.0)?;
+        let file = examining::self_describing(file, charset.as_deref())?;
+        let found = known.map_or_else(|| examining::examine(&file), Ok)?;
+        let file = examining::without_metadata(file, &found.0)?;
         let hash = <[u8; 32]>::from(Sha256::digest(&file));
         Ok::<_, Refusal>((file, found, hash))
     });

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeMap;
 
-use planroom_base::error::Result;
+use planroom_base::{clipping::clip, error::Result};
 use planroom_harness::context::shorten_lines;
 use planroom_protocol::{
     Comment, CommentNumber, Ending, Entry, Handle, PlannerAnswer, RequestId, Role, RoomId, Thread,
@@ -17,7 +17,7 @@ use sqlx::{PgConnection, types::Json};
 use uuid::Uuid;
 
 use super::store;
-use crate::content::{decision::wording::quoted, forgetting, plan::clip};
+use crate::content::{decision::wording::quoted, forgetting};
 
 const FOR_EDITORS: &str =
     "Only an editor's comment starts the Planner. An editor can ask it in a reply.";

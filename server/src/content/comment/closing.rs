@@ -1,6 +1,6 @@
 //! The two ways that a thread ends: it is resolved, or it is accepted and becomes a decision.
 
-use planroom_base::{clock, error::Result};
+use planroom_base::{clipping::clip, clock, error::Result};
 use planroom_protocol::{
     Acceptance, CommentNumber, Decision, DecisionOrigin, Handle, Refusal, Resolution, Role, RoomId,
     Topic, limits,
@@ -9,9 +9,10 @@ use planroom_rooms::Rooms;
 
 use super::{store, writing};
 use crate::content::{
-    decision::{self, Grounds, Ruling, wording},
-    event::{self, Event},
-    plan::clip,
+    decision,
+    decision::{Grounds, Ruling, wording},
+    event,
+    event::Event,
 };
 
 /// Resolves a thread or reopens it. That is for its author and for editors.

@@ -6,11 +6,12 @@ use planroom_base::error::Result;
 use planroom_protocol::{
     Anchor, Finding, FindingKind, Handle, RequestId, RoomId, Surroundings, limits,
 };
+use planroom_text::document::Quoted;
 use sha2::{Digest, Sha256};
 use sqlx::{PgConnection, types::Json};
 
 use super::store::{self, Place, Remark};
-use crate::content::{Content, plan::Quoted};
+use crate::content::Content;
 
 /// A finding that is about to be stored.
 pub struct NewFinding {

@@ -10,9 +10,10 @@ pub use closing::{accept, set_resolved};
 use planroom_base::error::Result;
 use planroom_protocol::{RoomId, Thread};
 use planroom_store::database::Database;
-
-use crate::content::plan::{Plans, Quoted};
+use planroom_text::document::Quoted;
 pub use writing::{delete, open, reply};
+
+use crate::content::plan::Plans;
 
 /// A room's threads, with each open one's passage as it is now. It checks nobody's access.
 pub async fn list(database: &Database, plans: &Plans, room: &RoomId) -> Result<Vec<Thread>> {

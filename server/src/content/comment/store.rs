@@ -5,10 +5,10 @@ use planroom_protocol::{
     Anchor, Comment, CommentNumber, Finding, Handle, Refusal, RequestId, Resolution,
     RevisionNumber, RoomId, Suggestion, Surroundings, Thread, Timestamp, TurnId,
 };
+use planroom_text::document::Quoted;
 use sqlx::{PgConnection, types::Json};
 
 use super::asking;
-use crate::content::plan::Quoted;
 
 /// A comment that is about to be stored.
 pub struct Remark<'a> {

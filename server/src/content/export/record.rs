@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 
-use crate::content::plan::file;
+use planroom_text::file;
 
 const OPENING: &str = "<!-- Planroom record ";
 const RULE: &str = "\n---\n\n";

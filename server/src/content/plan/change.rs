@@ -7,14 +7,16 @@ use planroom_protocol::{
 };
 use planroom_rooms::{RoomWriter, TurnScope, gate::Access};
 use planroom_store::database::Database;
+use planroom_text::undo::Undoing;
 use sqlx::PgConnection;
 
 use super::{
-    history::{self, revisions, turns},
+    history,
+    history::{revisions, turns},
     replica::Replica,
-    submitted::{self, Submitted},
+    submitted,
+    submitted::Submitted,
     suggestion::Suggested,
-    undo::Undoing,
 };
 
 /// Makes the new text from the present one, or refuses. Nobody changes the plan meanwhile.

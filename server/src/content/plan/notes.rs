@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use planroom_base::error::Result;
+use planroom_base::{clipping::clip, error::Result};
 use planroom_protocol::{
     Hunk, LineKind, PlanDiff, Revision, RevisionCause, RevisionNumber, RoomId,
 };
@@ -10,10 +10,7 @@ use planroom_rooms::{RoomWriter, TurnScope};
 use serde_json::json;
 use sqlx::PgConnection;
 
-use super::{
-    clip,
-    history::{self, revisions},
-};
+use super::{history, history::revisions};
 
 /// Stretches of people's editing, between the Planner's own edits, that a note shows.
 const STRETCHES: usize = 4;

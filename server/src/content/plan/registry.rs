@@ -13,6 +13,7 @@ use planroom_store::{
     cluster::{Bus, Hint, News},
     database::Database,
 };
+use planroom_text::document::{Document, Quoted};
 use tokio::{
     sync::oneshot,
     time::{MissedTickBehavior, interval, timeout},
@@ -23,7 +24,6 @@ use uuid::Uuid;
 use super::{
     actor::{Actor, Command, Mailbox, Reply},
     change::{Change, Rewrite},
-    document::{Document, Quoted},
     socket::{Link, Peer},
     store,
 };

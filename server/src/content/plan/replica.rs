@@ -3,13 +3,11 @@
 use anyhow::{Context, anyhow};
 use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Handle, RoomId};
+use planroom_text::document::{Document, Screened};
 use sqlx::PgConnection;
 use yrs::StateVector;
 
-use super::{
-    document::{Document, Screened},
-    store,
-};
+use super::store;
 
 const LOST: &str = "the plan's document was lost to work that failed";
 

@@ -4,10 +4,9 @@ use std::collections::HashMap;
 
 use planroom_base::error::Result;
 use planroom_protocol::{Anchor, CommentNumber, Handle, RoomId};
+use planroom_text::document::Forwards;
 use sqlx::{PgConnection, types::Json};
 use uuid::Uuid;
-
-use super::document::Forwards;
 
 /// Updates and bytes after which the log is compacted, so that loading takes a bounded time.
 const TAIL_UPDATES: i64 = 500;

@@ -7,9 +7,9 @@ use planroom_protocol::{
     Anchor, CommentNumber, Handle, Refusal, Resolution, RevisionNumber, RoomId, Surroundings, Topic,
 };
 use planroom_rooms::RoomWriter;
+use planroom_text::document::{Document, Quoted};
 use sqlx::{PgConnection, types::Json};
 
-use super::document::{Document, Quoted};
 use crate::content::event::{self, Event};
 
 const OUTDATED: &str =

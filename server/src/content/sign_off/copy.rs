@@ -4,14 +4,12 @@ use std::collections::HashSet;
 
 use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Handle, PlanSection, ReviewChanges, ReviewCopy, RoomId};
+use planroom_text::{diff::diff, outline};
 
 use super::{excerpt::Sections, status::Roll};
 use crate::content::{
     Content, decision,
-    plan::{
-        history::{diff, revisions, turn_to_compare},
-        outline,
-    },
+    plan::history::{revisions, turn_to_compare},
 };
 
 pub async fn copy(content: &Content, room: &RoomId, reader: &Handle) -> Result<ReviewCopy> {

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use planroom_base::{error::Result, task::aside};
 use planroom_protocol::DecisionNumber;
+use planroom_text::task::boxes;
 use sha2::{Digest, Sha256};
 
 use super::excerpt::Sections;
-use crate::content::plan::tasks;
 
 /// What an answer is for. It is stale once that differs.
 #[derive(Debug, Clone, PartialEq, sqlx::FromRow)]
@@ -80,7 +80,7 @@ fn hash(text: &str) -> String {
 
 fn unticked(text: &str) -> String {
     let mut bytes = text.as_bytes().to_vec();
-    for task in tasks::list(text).iter().filter(|task| task.done) {
+    for task in boxes::list(text).iter().filter(|task| task.done) {
         if let Some(mark) = bytes.get_mut(task.mark) {
             *mark = b' ';
         }

@@ -2,9 +2,8 @@
 
 use std::{collections::HashMap, ops::Range};
 
+use planroom_text::outline;
 use pulldown_cmark::{Event, Options, Parser, Tag};
-
-use crate::content::plan::outline;
 
 /// A plan, parsed once for any number of reviewers.
 pub struct Sections<'plan> {

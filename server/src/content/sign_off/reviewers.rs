@@ -1,6 +1,6 @@
 //! Who is asked to sign off.
 
-use planroom_base::error::Result;
+use planroom_base::{clipping::clip, error::Result};
 use planroom_protocol::{
     Handle, NewReviewers, Refusal, RevisionNumber, Role, RoomId, SignOff, Topic, Verdict, limits,
 };
@@ -15,11 +15,9 @@ use super::{copy, status::Roll, telling};
 use crate::content::{
     Content,
     decision::wording::quoted,
-    event::{self, Event},
-    plan::{
-        clip,
-        history::{self, revisions},
-    },
+    event,
+    event::Event,
+    plan::{history, history::revisions},
 };
 
 /// The caller has checked that `by` may read the plan.

@@ -6,19 +6,14 @@ use planroom_protocol::{
     text_file,
 };
 use planroom_rooms::gate;
+use planroom_text::task::{boxes, written};
 use sqlx::PgConnection;
 use url::Url;
 
-use super::{
-    board::{self, Card},
-    following::follow,
-    identity::{self, Known},
-    store, written,
-};
+use super::{board, board::Card, following::follow, identity, identity::Known, store};
 use crate::content::{
     Content,
     event::{self, Event},
-    plan,
 };
 
 /// A task that is being finished stays claimed at least this long, until its box is ticked.
@@ -122,7 +117,7 @@ fn ticked(text: &str, known: &[Known], number: TaskNumber, done: bool) -> Result
     let is_it = |old: &Option<usize>| old.is_some_and(|old| known[old].number == number);
     let place = identity::identify(known, &tasks).iter().position(is_it);
     let task = &tasks[place.ok_or_else(|| board::no_task(number))?];
-    Ok(plan::tasks::Task { mark: task.mark, done: task.done, words: "" }.set(text, done))
+    Ok(boxes::Task { mark: task.mark, done: task.done, words: "" }.set(text, done))
 }
 
 /// Keeps one worker from finishing, or writing over, the work of another.

@@ -5,14 +5,20 @@ use std::collections::{HashMap, HashSet};
 use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{RoomId, TaskNumber, limits};
 use planroom_rooms::gate;
+use planroom_text::task::{
+    waits,
+    waits::{Found, Wait},
+    words::print,
+    written,
+    written::Written,
+};
 use sqlx::types::Json;
 
 use super::{
-    identity::{self, Known, Shape},
-    store::{self, Tally},
-    waits::{self, Found, Wait},
-    words::print,
-    written::{self, Written},
+    identity,
+    identity::{Known, Shape},
+    store,
+    store::Tally,
 };
 use crate::content::{
     Content,

@@ -8,13 +8,12 @@ use std::{
 };
 
 use planroom_protocol::TaskNumber;
-use serde::{Deserialize, Serialize};
-use sqlx::types::Json;
-
-use super::{
+use planroom_text::task::{
     words::{Stems, key, print},
     written::Written,
 };
+use serde::{Deserialize, Serialize};
+use sqlx::types::Json;
 
 /// The likeness from which a task is the same one anywhere in the plan, and in its old place.
 const ALIKE: u32 = 50;

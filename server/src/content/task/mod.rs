@@ -6,16 +6,11 @@
 mod board;
 mod changing;
 mod claiming;
-mod faults;
 mod following;
 mod identity;
 mod store;
-mod waits;
-mod words;
-mod written;
 
 pub use board::{list, read};
 pub use changing::change;
 pub use claiming::{claim, release};
-pub use faults::faults;
 pub use following::follow;

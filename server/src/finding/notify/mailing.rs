@@ -7,17 +7,15 @@ use futures_util::future::join_all;
 use planroom_base::error::Result;
 use planroom_protocol::{Handle, InboxItem, InboxKind, MailTopic, RoomId};
 use planroom_rules::DAY_SECONDS;
+use planroom_services::mail::{Failure, Letter, Mailer, parse_address};
+use planroom_settings::Settings;
 use sqlx::{PgConnection, types::Json};
 use uuid::Uuid;
 
 use super::digest;
 use crate::{
-    accounts::{
-        Accounts,
-        mail::{Failure, Letter, Mailer, choices, parse_address},
-    },
+    accounts::{Accounts, mail::choices},
     finding::{attention::inbox, notice},
-    settings::Settings,
 };
 
 const MEMBERS_AT_ONCE: i64 = 4;

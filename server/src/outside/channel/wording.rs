@@ -1,11 +1,9 @@
 //! Puts events into a channel's markup. Whatever a member or a model wrote pings nobody there.
 
+use planroom_base::clipping::clip;
 use planroom_protocol::{ChannelFormat, Ending, Handle, Verdict};
 
-use crate::content::{
-    event::{Event, Recorded},
-    plan::clip,
-};
+use crate::content::event::{Event, Recorded};
 
 const QUOTE_CHARS: usize = 300;
 

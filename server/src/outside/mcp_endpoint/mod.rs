@@ -13,7 +13,7 @@ mod writing;
 use std::sync::Arc;
 
 use async_trait::async_trait;
-use planroom_base::error::Result;
+use planroom_base::{clipping::clip, error::Result};
 use planroom_mcp::serving::Tools;
 use planroom_protocol::{Handle, Refusal, Role, RoomId, limits, pasted};
 use planroom_rooms::gate;
@@ -28,7 +28,7 @@ use tokio_util::sync::CancellationToken;
 use self::catalog::Verb;
 use crate::{
     accounts::access::{Caller, Limits, Watch},
-    content::{Content, plan::clip},
+    content::Content,
     outside::workspace::Workspaces,
 };
 

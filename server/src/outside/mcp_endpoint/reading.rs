@@ -6,17 +6,14 @@ use planroom_rooms::{
     gate,
     store::{self, Budget, Span},
 };
+use planroom_text::file;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::{McpRequest, feedback::Cursor};
 use crate::{
     accounts::room_directory,
-    content::{
-        decision::{self, question},
-        plan::file,
-        sign_off,
-    },
+    content::{decision, decision::question, sign_off},
 };
 
 const LISTED_ROOMS: usize = 100;

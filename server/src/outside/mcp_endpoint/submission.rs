@@ -11,6 +11,7 @@ use planroom_base::error::{Error, Result};
 use planroom_protocol::{
     Code, Handle, NewRoom, Refusal, RequestId, Role, RoomId, limits, text_file,
 };
+use planroom_text::{document::too_long, file};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
@@ -19,13 +20,8 @@ use sqlx::PgConnection;
 use super::{McpRequest, feedback::Cursor};
 use crate::{
     accounts::{access::team, room_directory},
-    content::{
-        Content,
-        export::record,
-        plan::{Submitted, file, too_long},
-        sign_off,
-    },
-    outside::workspace::named::{self, Named},
+    content::{Content, export::record, plan::Submitted, sign_off},
+    outside::workspace::{named, named::Named},
 };
 
 /// A large repository is fetched after the answer, which a client would not wait for.

@@ -3,12 +3,13 @@
 use anyhow::Context;
 use planroom_base::error::Result;
 use planroom_protocol::{NewClaim, RequestId, Role, RoomId, TaskChange, TaskNumber};
+use planroom_text::task::boxes;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use tokio::sync::oneshot;
 
 use super::{McpRequest, feedback::Cursor, page};
-use crate::content::{plan::tasks, sign_off, task};
+use crate::content::{sign_off, task};
 
 const UNNAMED: &str = "coding agent";
 
@@ -101,8 +102,8 @@ impl McpRequest {
         let done = done.unwrap_or(true);
         let (report, reported) = oneshot::channel();
         let rewrite = move |text: &str| -> Result<String> {
-            let all = tasks::list(text);
-            let found = tasks::find(&all, &task, occurrence)?;
+            let all = boxes::list(text);
+            let found = boxes::find(&all, &task, occurrence)?;
             let others = all.iter().filter(|other| other.mark != found.mark && !other.done).count();
             let _ = report.send(json!({
                 "task": found.words,

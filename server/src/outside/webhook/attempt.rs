@@ -5,14 +5,13 @@
 use std::{error::Error, iter::successors, time::Duration};
 
 use anyhow::Context;
-use planroom_base::{clock, secret::Vault};
+use planroom_base::{clipping::clip, clock, secret::Vault};
 use planroom_protocol::WebhookPayload;
 use planroom_rules::DAY_SECONDS;
 use reqwest::{StatusCode, header};
 use url::Url;
 
 use super::{outbox::Claim, registry::place, signature};
-use crate::content::plan::clip;
 
 /// How long a receiver has to send its status.
 pub const DEADLINE: Duration = Duration::from_secs(15);

@@ -7,6 +7,7 @@ use planroom_protocol::{
     CitedChange, Code, Handle, Refusal, Role, RoomId, SignOff, Timestamp, Topic, Verdict,
 };
 use planroom_rooms::Rooms;
+use planroom_text::diff::diff;
 use serde::Serialize;
 use sqlx::{PgConnection, types::Json};
 
@@ -15,7 +16,7 @@ use super::{
     following::Fates,
     store::{self, Binding},
 };
-use crate::content::{Content, plan::history, sign_off};
+use crate::content::{Content, sign_off};
 
 #[derive(Serialize, sqlx::FromRow)]
 struct Row {
@@ -63,7 +64,7 @@ pub async fn list(content: &Content, room: &RoomId) -> Result<Vec<CitedChange>> 
 
 impl Row {
     fn shown(self, signed: Option<Timestamp>) -> CitedChange {
-        let mut diff = history::diff(&self.old_text, self.new_text.as_deref().unwrap_or_default());
+        let mut diff = diff(&self.old_text, self.new_text.as_deref().unwrap_or_default());
         // Then the change lies past what was kept of a long place.
         diff.truncated |= diff.hunks.is_empty();
         for hunk in &mut diff.hunks {

@@ -7,9 +7,9 @@ use planroom_base::{
     secret::Secret,
 };
 use planroom_protocol::{Codespace, Handle, Refusal, pasted};
+use planroom_settings::config::workspaces::Alias;
 
 use super::{
-    config::Alias,
     git::program::NETWORK,
     loan::{TokenLoan, no_token},
     machine::{SSH_FLAGS, ssh},

@@ -4,10 +4,10 @@ use planroom_base::{
     child::{Launch, Program},
     error::Result,
 };
+use planroom_settings::config::workspaces::SshOffer;
 
 use super::{
     codespace,
-    config::SshOffer,
     loan::TokenLoan,
     shell::job::{Finished, ShellRun},
     sleep,

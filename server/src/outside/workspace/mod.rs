@@ -8,7 +8,6 @@ pub mod binding;
 pub mod citation;
 pub mod cited_changes;
 pub mod codespace;
-pub mod config;
 mod following;
 mod git;
 pub mod loan;
@@ -29,19 +28,18 @@ use planroom_base::{error::Result, lifetime::Lifetime, secret::Vault};
 use planroom_protocol::{Code, Refusal, RoomId, WorkspaceSource};
 use planroom_rooms::Rooms;
 use planroom_rules::ServerId;
+use planroom_settings::{Settings, config::workspaces::WorkspacesConfig};
 use planroom_store::database::{Database, directory::DataDirectory};
 
+pub use self::git::cache::start_sweeping;
 use self::{
     admission::Admission,
-    config::WorkspacesConfig,
     git::{Repository, cache::Cache},
     machine::Machine,
     shell::Shell,
     store::Binding,
 };
-use crate::{accounts::Accounts, settings::Settings};
-
-pub use self::git::cache::start_sweeping;
+use crate::accounts::Accounts;
 
 /// What one server holds for all workspaces. Cheap to clone.
 #[derive(Clone)]

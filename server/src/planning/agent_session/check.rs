@@ -6,9 +6,10 @@ use planroom_harness::{
     probe::{GREETING, Probe, SYSTEM},
 };
 use planroom_protocol::{ModelInfo, ProviderCheck};
+use planroom_settings::config::agents::AgentConfigs;
 use tokio::sync::Semaphore;
 
-use super::{AgentConfigs, Agents, Order, Sessions};
+use super::{Agents, Order, Sessions};
 
 /// Any editor can ask for a list, and must not take the places that turns need.
 static LISTINGS: Semaphore = Semaphore::const_new(4);

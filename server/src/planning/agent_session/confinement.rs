@@ -4,8 +4,9 @@ use std::{env, path::PathBuf};
 
 use planroom_base::child::Confinement;
 use planroom_harness::Failure;
+use planroom_settings::config::agents::AgentConfig;
 
-use super::{AgentConfig, home::Home};
+use super::home::Home;
 
 /// `None` if the operator has freed it. With no means to confine it, it does not run.
 pub(super) fn of(

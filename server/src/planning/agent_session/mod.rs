@@ -6,7 +6,6 @@
 mod binding;
 mod briefing;
 pub mod check;
-mod config;
 mod confinement;
 mod home;
 mod pool;
@@ -17,11 +16,10 @@ mod upkeep;
 
 use std::sync::Arc;
 
-use planroom_rooms::Rooms;
-use planroom_store::database::Database;
-
 pub use binding::Cursor;
-pub use config::{AgentConfig, AgentConfigs, find, list, permit_provider};
+use planroom_rooms::Rooms;
+use planroom_settings::config::agents::AgentConfigs;
+use planroom_store::database::Database;
 pub use pool::Agents;
 pub use start::Order;
 pub use store::{reset, session, supersede_session};

@@ -4,10 +4,11 @@ use planroom_agents::{Process, Setup, Unready};
 use planroom_base::{child::Launch, secret::Secret};
 use planroom_harness::{Failure, ToolSpec};
 use planroom_protocol::{Effort, Handle, Payer, Problem};
+use planroom_settings::config::agents::{AgentConfig, AgentConfigs, find};
 use tokio::sync::OwnedSemaphorePermit;
 use ulid::Ulid;
 
-use super::{AgentConfig, AgentConfigs, Agents, confinement, find, home::Home};
+use super::{Agents, confinement, home::Home};
 use crate::accounts::provider::{AGENTS_OWN_MODEL, Stored};
 
 /// Where agents keep their sign-in, and how they reach the keychain that may hold it.

@@ -2,13 +2,13 @@
 
 use std::ops::Range;
 
-use planroom_base::error::Result;
+use planroom_base::{clipping::clip, error::Result};
 use planroom_harness::context::shorten;
 use planroom_protocol::{Author, Decision, Entry, Pos, RoomId, limits};
 use planroom_rooms::store::{self, Budget, Span};
 use planroom_store::database::Database;
 
-use crate::content::{decision::wording::quoted, plan::clip};
+use crate::content::decision::wording::quoted;
 
 /// Characters of each answer of the Planner's. It is there only to show what was answered.
 const ANSWER_CHARS: usize = 300;

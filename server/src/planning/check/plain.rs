@@ -7,10 +7,12 @@ use std::{
 };
 
 use planroom_base::{
+    clipping::clip,
     error::{Result, for_model},
     task::aside,
 };
 use planroom_protocol::{Decision, Finding, FindingKind, Progress, RoomId};
+use planroom_text::task::faults;
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use regex::Regex;
 
@@ -19,10 +21,9 @@ use super::{
     quotes::{self, Source},
 };
 use crate::{
-    content::{plan::clip, task},
-    outside::workspace::{
-        self,
-        citation::{self, Extent},
+    outside::{
+        workspace,
+        workspace::{citation, citation::Extent},
     },
     planning::Planning,
 };
@@ -48,7 +49,7 @@ pub(super) async fn faults(
     let (text, decisions) = (plan.clone(), decisions.to_vec());
     let (mut faults, cited) = aside(move || {
         let mut faults = placeholders(&text);
-        let dependencies = task::faults(&text).into_iter().take(CANDIDATES);
+        let dependencies = faults::faults(&text).into_iter().take(CANDIDATES);
         faults.extend(dependencies.map(|it| fault(FindingKind::Dependency, it.range, it.message)));
         faults.extend(unapplied(&text, &decisions));
         (faults, citation::in_plan(&text))

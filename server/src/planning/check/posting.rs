@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use planroom_base::{
+    clipping::clip,
     error::{Error, Result},
     retry::with_retries,
     task::aside,
@@ -16,8 +17,10 @@ use super::{
 };
 use crate::content::{
     Content,
-    comment::finding::{self, Given, NewFinding, lines_of},
-    plan::clip,
+    comment::{
+        finding,
+        finding::{Given, NewFinding, lines_of},
+    },
 };
 
 pub(super) struct Poster<'a> {

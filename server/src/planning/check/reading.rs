@@ -5,9 +5,10 @@
 
 use std::{collections::BTreeMap, ops::Range};
 
-use planroom_base::{error::Result, retry::with_retries};
+use planroom_base::{clipping::clip, error::Result, retry::with_retries};
 use planroom_harness::context::prompt_bytes;
 use planroom_protocol::{Code, Decision, Finding, FindingKind, Pos, Refusal, limits};
+use planroom_text::outline;
 use serde_json::Value;
 
 use super::{
@@ -19,7 +20,6 @@ use super::{
     questions::{self, CONSTRAINED_ITEMS, Item, QUESTION_BYTES, Question, SYSTEM},
     quotes::{self, Source, one_line},
 };
-use crate::content::plan::{clip, outline};
 
 /// Below this there is no reading a plan.
 const SMALLEST_BYTES: usize = 600;

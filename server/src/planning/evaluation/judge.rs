@@ -1,9 +1,9 @@
 //! Judges what came of a request. It asks no model.
 
+use planroom_text::outline;
 use regex::Regex;
 
 use super::cases::Case;
-use crate::content::plan::outline;
 
 /// Headings under which an option is not yet a choice.
 const OPEN: &str = "open|question|option|undecided|unresolved|disagree|alternative|discussion";

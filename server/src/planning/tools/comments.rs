@@ -1,6 +1,9 @@
 //! The Planner's tools for reading comments, and for saying what its edits have dealt with.
 
-use planroom_base::error::{Error, Result};
+use planroom_base::{
+    clipping::clip,
+    error::{Error, Result},
+};
 use planroom_harness::ToolResult;
 use planroom_protocol::{Code, CommentNumber, Handle, Refusal, RoomId, Thread, Topic, limits};
 use planroom_rooms::TurnScope;
@@ -13,9 +16,10 @@ use super::{
     tool::{Call, Function, Tool, spec},
 };
 use crate::content::{
-    comment::{self, asking::conversation, store},
-    decision::{self, wording::quoted},
-    plan::clip,
+    comment,
+    comment::{asking::conversation, store},
+    decision,
+    decision::wording::quoted,
 };
 
 pub const READ_COMMENTS: &str = "read_comments";

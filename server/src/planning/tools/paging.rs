@@ -1,9 +1,9 @@
 //! Numbered lists that are read a page at a time.
 
+use planroom_base::clipping::clip;
 use serde_json::Value;
 
 use super::arguments::lenient;
-use crate::content::plan::clip;
 
 pub const FROM: (&str, &str) = ("from?", "integer");
 /// The parameters by which a long text is read in parts.

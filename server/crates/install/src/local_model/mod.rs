@@ -14,16 +14,16 @@ mod store;
 use std::path::{Path, PathBuf};
 
 use anyhow::Context;
+use futures_util::future::BoxFuture;
 use planroom_base::lifetime::Lifetime;
-
-use self::{
-    ollama::{Ollama, Suited},
-    server::{Engine, Launcher, Running},
-};
 
 pub use self::{
     choice::{Choice, Repository},
     options::LocalOptions,
+};
+use self::{
+    ollama::{Ollama, Suited},
+    server::{Engine, Launcher, Running},
 };
 
 /// In the data directory.
@@ -67,29 +67,32 @@ impl LocalModel {
 }
 
 /// Fetches what is missing, and returns once the model answers.
-pub async fn start(
-    data: &Path,
-    choice: &Choice,
-    options: &LocalOptions,
-) -> anyhow::Result<LocalModel> {
-    // With no engine to be had, gigabytes would be downloaded for nothing.
-    llama::require_available()?;
-    let file = match choice {
-        Choice::File(file) => file.clone(),
-        Choice::Hub(repository) => hub::fetch(repository, data)
-            .await
-            .with_context(|| format!("cannot fetch {repository}"))?,
-    };
-    let name = listing::model_name(&file.file_name().unwrap_or_default().to_string_lossy()).into();
-    let (context_tokens, threads) = (options.local_context, options.local_threads);
-    let model = Model { name, file, context_tokens, threads };
-    if let Some(suited) = ollama::suited(&model.file, options.local_engine) {
-        match start_on_ollama(data, &model, suited).await {
-            Ok(started) => return Ok(started),
-            Err(error) => tracing::warn!("trying llama.cpp, since Ollama failed: {error:#}"),
+pub fn start<'call>(
+    data: &'call Path,
+    choice: &'call Choice,
+    options: &'call LocalOptions,
+) -> BoxFuture<'call, anyhow::Result<LocalModel>> {
+    Box::pin(async move {
+        // With no engine to be had, gigabytes would be downloaded for nothing.
+        llama::require_available()?;
+        let file = match choice {
+            Choice::File(file) => file.clone(),
+            Choice::Hub(repository) => hub::fetch(repository, data)
+                .await
+                .with_context(|| format!("cannot fetch {repository}"))?,
+        };
+        let name =
+            listing::model_name(&file.file_name().unwrap_or_default().to_string_lossy()).into();
+        let (context_tokens, threads) = (options.local_context, options.local_threads);
+        let model = Model { name, file, context_tokens, threads };
+        if let Some(suited) = ollama::suited(&model.file, options.local_engine) {
+            match start_on_ollama(data, &model, suited).await {
+                Ok(started) => return Ok(started),
+                Err(error) => tracing::warn!("trying llama.cpp, since Ollama failed: {error:#}"),
+            }
         }
-    }
-    LocalModel::launch(Engine::LlamaCpp(llama::find_or_install(data).await?), model).await
+        LocalModel::launch(Engine::LlamaCpp(llama::find_or_install(data).await?), model).await
+    })
 }
 
 async fn start_on_ollama(data: &Path, model: &Model, suited: Suited) -> anyhow::Result<LocalModel> {

@@ -11,6 +11,7 @@ mod wire;
 
 use std::{sync::Arc, time::Duration};
 
+use futures_util::future::BoxFuture;
 use planroom_base::error::Result;
 use planroom_protocol::{EntryId, Handle, RoomId, Seq};
 use planroom_rules::ServerId;
@@ -21,13 +22,12 @@ use tokio::{
 };
 use uuid::Uuid;
 
+pub use self::{changed::ChangedRooms, nats::NatsAddress};
 use self::{
     peers::Peers,
     wire::{Inbox, Outbox},
 };
 use crate::database::{Database, installation};
-
-pub use self::{changed::ChangedRooms, nats::NatsAddress};
 
 /// Hints that wait to be sent, and hints that wait for a subscriber.
 const BACKLOG: usize = 8_192;
@@ -82,20 +82,24 @@ impl Bus {
     }
 
     /// Over Postgres's `LISTEN` and `NOTIFY`.
-    pub async fn over_postgres(database: &Database) -> Self {
-        let peers = Arc::<Peers>::default();
-        let carry = |outbox, inbox, listening| {
-            postgres::carry(database.clone(), outbox, inbox, listening, peers.clone())
-        };
-        Self { peers: peers.clone(), ..Self::over(carry).await }
+    pub fn over_postgres(database: &Database) -> BoxFuture<'_, Self> {
+        Box::pin(async move {
+            let peers = Arc::<Peers>::default();
+            let carry = |outbox, inbox, listening| {
+                postgres::carry(database.clone(), outbox, inbox, listening, peers.clone())
+            };
+            Self { peers: peers.clone(), ..Self::over(carry).await }
+        })
     }
 
     /// Over NATS, with the other servers of this `database` only.
-    pub async fn over_nats(address: NatsAddress, database: &Database) -> Result<Self> {
-        let subject = format!("planroom.{}", installation::name(database).await?).into();
-        let carry =
-            |outbox, inbox, listening| nats::carry(address, subject, outbox, inbox, listening);
-        Ok(Self::over(carry).await)
+    pub fn over_nats(address: NatsAddress, database: &Database) -> BoxFuture<'_, Result<Self>> {
+        Box::pin(async move {
+            let subject = format!("planroom.{}", installation::name(database).await?).into();
+            let carry =
+                |outbox, inbox, listening| nats::carry(address, subject, outbox, inbox, listening);
+            Ok(Self::over(carry).await)
+        })
     }
 
     /// The transport runs until the last clone of the bus is dropped.

@@ -18,25 +18,27 @@ use std::{
     time::Duration,
 };
 
+pub use address::parse_url;
 use anyhow::anyhow;
+use futures_util::future::BoxFuture;
 use planroom_base::error::{Error, Result};
 use sqlx::{Connection, PgConnection, SqlStr, postgres::PgConnectOptions};
 use tokio::time::{error::Elapsed, timeout, timeout_at};
 
 use self::{deadline::Deadline, pool::Pool, session::Session};
 
-pub use address::parse_url;
-
 /// The longest that the first connection may take. A hosted database may have to wake up.
 const FIRST_CONNECTION: Duration = Duration::from_secs(15);
 
 /// One connection outside any pool, to a database whose schema it leaves as it is.
-pub async fn connect_alone(options: &PgConnectOptions) -> anyhow::Result<PgConnection> {
-    timeout(FIRST_CONNECTION, PgConnection::connect_with(&portable(options.clone())))
-        .await
-        .map_err(|_| "no answer in time".to_owned())
-        .and_then(|outcome| outcome.map_err(|error| address::cause(&error)))
-        .map_err(|cause| anyhow!("cannot connect to {}: {cause}", address::describe(options)))
+pub fn connect_alone(options: &PgConnectOptions) -> BoxFuture<'_, anyhow::Result<PgConnection>> {
+    Box::pin(async move {
+        timeout(FIRST_CONNECTION, PgConnection::connect_with(&portable(options.clone())))
+            .await
+            .map_err(|_| "no answer in time".to_owned())
+            .and_then(|outcome| outcome.map_err(|error| address::cause(&error)))
+            .map_err(|cause| anyhow!("cannot connect to {}: {cause}", address::describe(options)))
+    })
 }
 
 /// PgBouncer refuses this start-up parameter, and Postgres 12 made it needless.

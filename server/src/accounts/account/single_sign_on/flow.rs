@@ -1,11 +1,11 @@
 //! A sign-in that is away at the service. It waits in the database, so any server can finish it.
 
-use oauth2::{CsrfToken, PkceCodeChallenge, PkceCodeVerifier, RedirectUrl};
 use planroom_base::{
     error::Result,
-    secret::{Secret, Vault, hash_token, new_token},
+    secret::{Secret, hash_token},
 };
-use planroom_protocol::{Code, Refusal, SignInMethod, SignInStart, TokenId};
+use planroom_protocol::{Code, Refusal, SignInStart, TokenId};
+use planroom_services::sign_in::Proof;
 use sqlx::{PgConnection, postgres::PgQueryResult};
 
 /// How long a person has at the service, and a newcomer then has to confirm a handle.
@@ -22,44 +22,6 @@ pub fn require_stored(outcome: &PgQueryResult) -> Result<()> {
     Ok(())
 }
 
-/// The state, which travels through the service, and the key that stays in the browser's cookie.
-///
-/// The flow's row, the PKCE verifier and the nonce are all derived from the two together. So a
-/// callback in another browser finds nothing, and the database holds nothing that finishes a flow.
-pub struct Proof {
-    pub method: SignInMethod,
-    pub state: String,
-    pub browser_key: Secret,
-}
-
-impl Proof {
-    pub fn generate(method: SignInMethod) -> Self {
-        Self { method, state: CsrfToken::new_random().into_secret(), browser_key: new_token("") }
-    }
-
-    pub fn verifier(&self) -> PkceCodeVerifier {
-        PkceCodeVerifier::new(self.derive("verifier"))
-    }
-
-    pub fn challenge(&self) -> PkceCodeChallenge {
-        PkceCodeChallenge::from_code_verifier_sha256(&self.verifier())
-    }
-
-    pub fn nonce(&self) -> String {
-        self.derive("nonce")
-    }
-
-    /// For the path to come back to, which may hold an invite's token.
-    fn vault(&self) -> Vault {
-        Vault::new(hash_token(&self.derive("vault")))
-    }
-
-    fn derive(&self, purpose: &str) -> String {
-        let Self { method, state, browser_key } = self;
-        hex::encode(hash_token(&format!("{purpose};{method:?};{};{state}", browser_key.expose())))
-    }
-}
-
 pub struct Flow {
     /// A path in the app.
     pub next: String,
@@ -67,7 +29,7 @@ pub struct Flow {
     pub invite: Option<Vec<u8>>,
     /// The session whose account gets the identity.
     pub link: Option<TokenId>,
-    redirect_url: String,
+    pub redirect_url: String,
 }
 
 impl Flow {
@@ -84,10 +46,6 @@ impl Flow {
         Ok(Self { next: next.to_owned(), invite, link: link.cloned(), redirect_url })
     }
 
-    pub fn redirect_url(&self) -> Result<RedirectUrl> {
-        Ok(RedirectUrl::new(self.redirect_url.clone()).map_err(anyhow::Error::from)?)
-    }
-
     pub async fn store(&self, connection: &mut PgConnection, proof: &Proof) -> Result<()> {
         let stored = sqlx::query(
             "WITH swept AS (DELETE FROM sign_in_flows WHERE expires_at <= unix_now())
@@ -95,7 +53,7 @@ impl Flow {
              SELECT $1, $2, $3, $4, $5, unix_now() + $6
              WHERE (SELECT count(*) FROM sign_in_flows) < $7",
         )
-        .bind(proof.derive("row"))
+        .bind(proof.row())
         .bind(proof.vault().seal(&Secret::new(self.next.as_str()), "next")?)
         .bind(&self.invite)
         .bind(&self.link)
@@ -113,7 +71,7 @@ impl Flow {
             "DELETE FROM sign_in_flows WHERE id = $1 AND expires_at > unix_now()
              RETURNING next, invite, link, redirect_url",
         )
-        .bind(proof.derive("row"))
+        .bind(proof.row())
         .fetch_optional(connection)
         .await?
         .ok_or_else(|| {

@@ -5,13 +5,13 @@ use std::time::Duration;
 use planroom_base::{
     clock,
     error::{Error, Result},
-    secret::{Sealed, Secret, Vault},
+    secret::{Sealed, Vault},
 };
 use planroom_protocol::{Handle, Timestamp, TokenId, limits};
 use planroom_rooms::RoomWriter;
+use planroom_services::sign_in::{GitHub, Grant};
 use sqlx::PgConnection;
 
-use super::github::GitHub;
 use crate::accounts::{
     Accounts,
     account::session::{self, Which},
@@ -26,19 +26,9 @@ const CLAIM_SECONDS: i64 = 120;
 const STORE_TRIES: u32 = 12;
 const STORE_PAUSE: Duration = Duration::from_secs(2);
 
-pub struct Grant {
-    pub access_token: Secret,
-    /// Only a GitHub App's tokens expire and can be refreshed.
-    pub refresh_token: Option<Secret>,
-    /// The access token's, in seconds.
-    pub lifetime: Option<i64>,
-}
-
-impl Grant {
-    /// A token that never expires still ends with its session.
-    fn expires_at(&self) -> Timestamp {
-        clock::now() + self.lifetime.unwrap_or(i64::MAX).min(limits::SESSION_SECONDS)
-    }
+/// A token that never expires still ends with its session.
+fn expiry(grant: &Grant) -> Timestamp {
+    clock::now() + grant.lifetime.unwrap_or(i64::MAX).min(limits::SESSION_SECONDS)
 }
 
 /// What a session's refresh token is sealed for.
@@ -54,7 +44,7 @@ pub(super) async fn store(
     session: &TokenId,
     grant: &Grant,
 ) -> Result<()> {
-    let (secret, expires_at) = (&grant.access_token, grant.expires_at());
+    let (secret, expires_at) = (&grant.access_token, expiry(grant));
     let token = SignInToken { vault, handle, session, secret, expires_at };
     credential::store_from_sign_in(transaction, writer, token).await?;
     schedule(transaction, vault, session, grant).await
@@ -100,8 +90,7 @@ async fn settle(accounts: &Accounts, session: &TokenId, grant: Option<&Grant>) -
             let detail = format!("GitHub no longer honours a sign-in of @{handle}");
             return Action::SessionEnded.record(transaction, None, None, &detail).await;
         };
-        let (vault, secret, expires_at) =
-            (&accounts.vault, &grant.access_token, grant.expires_at());
+        let (vault, secret, expires_at) = (&accounts.vault, &grant.access_token, expiry(grant));
         let token = SignInToken { vault, handle: &handle, session, secret, expires_at };
         credential::refresh_from_sign_in(transaction, writer, token).await?;
         schedule(transaction, vault, session, grant).await

@@ -1,45 +1,17 @@
 //! Which account an outside identity signs in to, if any.
 
 use planroom_base::error::Result;
-use planroom_protocol::{Handle, Refusal, SignInMethod, TokenId};
-use serde::{Deserialize, Serialize};
+use planroom_protocol::{Handle, Refusal, TokenId};
+use planroom_services::sign_in::{Listing, Profile};
 use sqlx::PgConnection;
 
 use crate::accounts::{
     Accounts,
     access::{Caller, team},
-    account::{display_name::DisplayName, user},
+    account::user,
     audit::Action,
     mail,
 };
-
-/// Who the service says that someone is.
-#[derive(Clone, Serialize, Deserialize)]
-pub struct Profile {
-    pub method: SignInMethod,
-    pub issuer: String,
-    pub subject: String,
-    /// Only a suggestion for a new account's handle. It proves nothing.
-    pub name: String,
-    /// Likewise only a suggestion.
-    pub display_name: Option<DisplayName>,
-    pub listing: Listing,
-    /// One that the service has verified.
-    pub address: Option<String>,
-}
-
-/// Where someone stands with the operator's allow-list for their service.
-#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
-pub enum Listing {
-    NoList,
-    Listed,
-    Unlisted,
-}
-
-pub fn is_at_domain(email: &str, domains: &[String]) -> bool {
-    let domain = email.rsplit_once('@').map(|(_, domain)| domain.to_ascii_lowercase());
-    domain.is_some_and(|domain| domains.contains(&domain))
-}
 
 /// The identity's account. `None` is a newcomer whom the allow-list or a live invite lets in.
 pub async fn admit(
@@ -152,20 +124,4 @@ async fn attach(transaction: &mut PgConnection, profile: &Profile, handle: &Hand
     }
     let detail = format!("{} at {}", profile.subject, profile.issuer);
     Action::IdentityLinked.record(transaction, Some(handle), None, &detail).await
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_whole_domain_counts() {
-        let domains = ["example.com".to_owned()];
-        assert!(is_at_domain("alice@Example.COM", &domains));
-        for other in
-            ["a@notexample.com", "a@example.com.test", "a@example.com@b.test", "example.com"]
-        {
-            assert!(!is_at_domain(other, &domains), "{other}");
-        }
-    }
 }

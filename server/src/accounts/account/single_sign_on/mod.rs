@@ -1,30 +1,26 @@
 //! Signing in through an outside service: OpenID Connect or GitHub.
 
-mod admission;
 mod flow;
-mod github;
 pub mod grant;
-mod http;
 mod identity;
 pub mod newcomer;
-mod oidc;
 mod suggestion;
 
 use planroom_base::{error::Result, secret::Secret};
-use planroom_protocol::{Code, Refusal, SignInMethod, SignInOption, SignInStart, TokenId};
+use planroom_protocol::{Refusal, SignInMethod, SignInOption, SignInStart, TokenId};
+use planroom_services::sign_in::{GitHub, Oidc, Proof, failed};
+use planroom_settings::Settings;
 use schemars::JsonSchema;
 use serde::Deserialize;
 use url::Url;
 
-use self::{
-    flow::{Flow, Proof},
-    github::GitHub,
-    oidc::Oidc,
-};
-use super::session::{self, Device, NewSession};
-use crate::{accounts::Accounts, settings::Settings};
-
+use self::flow::Flow;
 pub use self::flow::SECONDS as FLOW_SECONDS;
+use super::{
+    display_name::DisplayName,
+    session::{self, Device, NewSession},
+};
+use crate::accounts::Accounts;
 
 /// What the service puts in the query when it sends the browser back.
 #[derive(Deserialize, JsonSchema)]
@@ -69,9 +65,10 @@ pub async fn start(
 ) -> Result<Started> {
     let flow = Flow::new(request, link, redirect_url)?;
     let (proof, settings) = (Proof::generate(method), &accounts.settings);
+    let back_to = &flow.redirect_url;
     let url = match method {
-        SignInMethod::Oidc => Oidc::new(&settings.oidc)?.authorize_url(&flow, &proof).await?,
-        SignInMethod::Github => GitHub::new(&settings.github)?.authorize_url(&flow, &proof)?,
+        SignInMethod::Oidc => Oidc::new(&settings.oidc)?.authorize_url(back_to, &proof).await?,
+        SignInMethod::Github => GitHub::new(&settings.github)?.authorize_url(back_to, &proof)?,
     };
     accounts.database.run(async |connection| flow.store(connection, &proof).await).await?;
     Ok(Started { url, browser_key: proof.browser_key })
@@ -95,16 +92,19 @@ pub async fn finish(
         }
         (_, error) => return Err(failed("The sign-in service", error.unwrap_or("no code")).into()),
     };
-    let (profile, grant) = match method {
+    let back_to = &flow.redirect_url;
+    let (mut profile, grant) = match method {
         SignInMethod::Oidc => {
-            (Oidc::new(&accounts.settings.oidc)?.identify(code, &flow, &proof).await?, None)
+            (Oidc::new(&accounts.settings.oidc)?.identify(code, back_to, &proof).await?, None)
         }
         SignInMethod::Github => {
             let github = GitHub::new(&accounts.settings.github)?;
-            let grant = github.exchange(code, &flow, &proof).await?;
+            let grant = github.exchange(code, back_to, &proof).await?;
             (github.identify(&grant.access_token).await?, Some(grant))
         }
     };
+    let name = profile.display_name.as_deref().and_then(DisplayName::salvage);
+    profile.display_name = name.map(|name| name.as_str().to_owned());
     let finished = accounts.rooms.transaction(async |transaction, writer| {
         let (handle, id, session) = match &flow.link {
             Some(id) => (identity::link(transaction, &profile, id).await?, id.clone(), None),
@@ -125,18 +125,4 @@ pub async fn finish(
         Ok(Finished::SignedIn { session, next: flow.next.clone() })
     });
     finished.await
-}
-
-fn not_configured() -> Refusal {
-    Refusal::not_found("This server does not offer that way to sign in.")
-}
-
-/// A service's failure, for the person who is signing in and for the operator's log.
-fn failed(service: &str, cause: impl std::fmt::Display) -> Refusal {
-    const CAUSE_CHARS: usize = 300;
-    let cause: String =
-        format!("{cause:#}").chars().filter(|c| !c.is_control()).take(CAUSE_CHARS).collect();
-    let message = format!("{service} failed: {}.", cause.trim_end_matches('.'));
-    tracing::warn!("{message}");
-    Refusal::new(Code::Upstream, message)
 }

@@ -7,14 +7,13 @@ use planroom_base::{
     secret::{Sealed, Secret, Vault, hash_token, new_token},
 };
 use planroom_protocol::{Newcomer, Refusal, Timestamp};
+use planroom_services::sign_in::{Grant, Profile};
 use serde::{Deserialize, Serialize};
 use sqlx::PgConnection;
 
 use super::{
     flow::{Flow, SECONDS, WAITING_FLOWS, require_stored},
-    grant::{self, Grant},
-    identity::{self, Profile},
-    suggestion,
+    grant, identity, suggestion,
 };
 use crate::accounts::{
     Accounts,
@@ -111,7 +110,7 @@ pub async fn suggest(connection: &mut PgConnection, key: &str) -> Result<Newcome
     let profile = open(query.bind(row(key)).fetch_optional(&mut *connection).await?, key)?.profile;
     Ok(Newcomer {
         handle: suggestion::free_handle(connection, &profile.name).await?,
-        display_name: profile.display_name.map(|name| name.as_str().to_owned()),
+        display_name: profile.display_name,
     })
 }
 

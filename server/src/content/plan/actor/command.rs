@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use planroom_base::error::Result;
 use planroom_protocol::{Code, Refusal, Revised, close, limits};
+use planroom_text::document::Document;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, mpsc, oneshot};
 
 use crate::content::plan::{
     change::Change,
-    document::Document,
     socket::{Peer, SocketId, wire::Incoming},
     store::Pulse,
 };

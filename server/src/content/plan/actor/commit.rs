@@ -9,6 +9,7 @@ use planroom_base::{
 use planroom_protocol::{Code, Handle, Refusal};
 use planroom_rooms::{RoomWriter, gate::Access, outbox::Batch};
 use planroom_store::cluster::News;
+use planroom_text::document::{Document, Forwards, Merged, Screened, Weight};
 use sqlx::PgConnection;
 
 use super::{
@@ -16,7 +17,6 @@ use super::{
     hold::{Locked, holding},
 };
 use crate::content::plan::{
-    document::{Document, Forwards, Merged, Screened, Weight},
     history,
     socket::{Peer, SocketId, wire::Submission},
     store,

@@ -5,17 +5,15 @@
 use planroom_base::error::{Error, Result};
 use planroom_protocol::{Anchor, CommentNumber, Refusal, Revised, Topic, limits};
 use planroom_rooms::RoomWriter;
+use planroom_text::document::{Document, Edit};
 use sqlx::PgConnection;
 use yrs::ID;
 
 use super::{Actor, Reply, hold::holding};
 use crate::content::plan::{
     change::{Change, Deed},
-    document::{Document, Edit},
-    history::{
-        self,
-        revisions::{self, Drafts},
-    },
+    history,
+    history::{revisions, revisions::Drafts},
     store,
 };
 

@@ -2,12 +2,12 @@
 //!
 //! Nothing here checks access: callers do, with [`gate`].
 
-mod diff;
+mod comparing;
 pub mod revisions;
 pub mod seen;
 pub mod turns;
 
-pub use diff::{diff, steps, turn_to_compare};
+pub use comparing::turn_to_compare;
 use planroom_base::error::Result;
 use planroom_protocol::{Handle, RevisionCause, RevisionNumber, RoomId, Topic};
 use planroom_rooms::{RoomWriter, gate};

@@ -8,10 +8,10 @@ use planroom_protocol::{
 };
 use planroom_rooms::RoomWriter;
 use planroom_store::database::Database;
+use planroom_text::{diff::diff, splice, splice::Splice};
 use sqlx::{PgConnection, types::Json};
 
-use super::{diff, editors, tell};
-use crate::content::plan::splice::{self, Splice};
+use super::{editors, tell};
 
 /// One revision in this many holds its whole text, which bounds the rows that a read needs.
 const WHOLE_EVERY: i64 = 64;

@@ -3,10 +3,10 @@
 use anyhow::Context;
 use planroom_base::{error::Result, task::aside};
 use planroom_protocol::{Handle, LastSeen, RoomId};
+use planroom_text::{splice, splice::Splice};
 use sqlx::{PgConnection, types::Json};
 
 use super::revisions;
-use crate::content::plan::splice::{self, Splice};
 
 /// It makes no revision, so that looking does not cut other people's bursts short.
 pub async fn mark(

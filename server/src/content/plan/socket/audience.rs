@@ -6,14 +6,10 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use planroom_protocol::{Code, Handle, Refusal, RoomId, close};
 use planroom_rooms::{gate::Access, outbox::Batch};
 use planroom_store::cluster::{Bus, News};
+use planroom_text::{awareness, awareness::State};
 use yrs::{ID, StateVector};
 
-use super::{
-    Peer, SocketId,
-    awareness::{self, State},
-    cursors::Cursors,
-    wire,
-};
+use super::{Peer, SocketId, cursors::Cursors, wire};
 
 /// Markers that may wait on one socket for its answer.
 const HELD_MARKERS: usize = 256;

@@ -3,13 +3,11 @@
 use std::{collections::HashMap, time::Duration};
 
 use planroom_protocol::{Handle, Refusal};
+use planroom_text::awareness::{STATES, State};
 use tokio::time::Instant;
 use yrs::ID;
 
-use super::{
-    SocketId,
-    awareness::{STATES, State},
-};
+use super::SocketId;
 
 /// Clients renew their state every 15 s, and forget one that is this old.
 const LIFETIME: Duration = Duration::from_secs(30);
@@ -133,13 +131,5 @@ impl Cursors {
         let name = known.unwrap_or_else(|| state.name().unwrap_or_default().to_owned());
         let expires = Instant::now() + lifetime;
         self.0.insert(state.client, Cursor { state, name, source, expires });
-    }
-}
-
-impl State {
-    /// The rule by which Yjs clients take a state in place of the one that they have.
-    fn follows(&self, known: &Self) -> bool {
-        self.clock > known.clock
-            || (self.clock == known.clock && self.fields.is_none() && known.fields.is_some())
     }
 }

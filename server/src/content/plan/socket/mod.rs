@@ -1,18 +1,16 @@
 //! A plan's sockets: the y-websocket protocol, cursors, and the way from a socket to its plan.
 
 mod audience;
-mod awareness;
 mod cursors;
 mod link;
 pub mod wire;
 
 use std::sync::atomic::{AtomicU64, Ordering};
 
-use planroom_protocol::{Handle, Refusal, Role, close};
-use planroom_rooms::{gate::Access, outbox::Outbox};
-
 pub use audience::Audience;
 pub use link::Link;
+use planroom_protocol::{Handle, Refusal, Role, close};
+use planroom_rooms::{gate::Access, outbox::Outbox};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub struct SocketId(u64);

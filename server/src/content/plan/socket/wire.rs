@@ -2,13 +2,13 @@
 
 use planroom_protocol::Refusal;
 use planroom_rooms::outbox::Batch;
-use yrs::{ClientID, StateVector, encoding::write::Write, updates::encoder::Encode};
-
-use super::awareness::{self, State};
-use crate::content::plan::{
+use planroom_text::{
+    awareness,
+    awareness::State,
     document::Screened,
     encoding::{Reader, malformed},
 };
+use yrs::{ClientID, StateVector, encoding::write::Write, updates::encoder::Encode};
 
 const SYNC: u8 = 0;
 const AWARENESS: u8 = 1;
@@ -94,10 +94,10 @@ fn message(kind: &[u8], payload: &[u8]) -> Batch {
 
 #[cfg(test)]
 mod tests {
+    use planroom_base::mutation::{config, damaged};
     use proptest::prelude::*;
 
     use super::*;
-    use planroom_base::mutation::{config, damaged};
 
     const MESSAGES: [&[u8]; 5] = [
         b"\x00\x00\x03\x01\x07\x02",

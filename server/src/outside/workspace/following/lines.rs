@@ -2,9 +2,8 @@
 
 use std::{collections::HashSet, ops::Range, time::Duration};
 
+use planroom_text::diff;
 use similar::{DiffOp, DiffTag};
-
-use crate::content::plan::history;
 
 /// After this long a diff settles for coarser changes.
 const DIFF_TIME: Duration = Duration::from_millis(500);
@@ -22,7 +21,7 @@ pub enum Trace {
 /// What has become of each of `places`, which lie within `old`.
 pub fn trace(old: &str, new: &str, places: &[Range<usize>]) -> Vec<Trace> {
     let (old, new): (Vec<_>, Vec<_>) = (old.lines().collect(), new.lines().collect());
-    let steps = history::steps(&old, &new, DIFF_TIME);
+    let steps = diff::steps(&old, &new, DIFF_TIME);
     let trace = |place: &Range<usize>| {
         let block = &old[place.clone()];
         let mapped = map(&steps, &old, &new, place);

@@ -7,6 +7,7 @@ use planroom_base::{
     error::{Error, Result},
 };
 use planroom_protocol::Refusal;
+use planroom_settings::config::workspaces::{SleepCommands, SshOffer};
 use serde::Deserialize;
 use tokio::time::sleep;
 
@@ -14,7 +15,6 @@ use super::store::Claim;
 use crate::outside::workspace::{
     Workspaces,
     codespace::gh,
-    config::{SleepCommands, SshOffer},
     loan::TokenLoan,
     machine::{Machine, ssh},
     shell::job::probe,

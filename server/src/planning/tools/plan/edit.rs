@@ -1,12 +1,13 @@
 //! `edit_plan`: replacements that apply whole or not at all.
 
+use planroom_base::clipping::clip;
 use planroom_harness::ToolSpec;
 use planroom_protocol::limits;
 use serde::Deserialize;
 use serde_json::Value;
 
 use super::{EDIT_PLAN, QUOTE_CHARS, cleaned, lenient, matching};
-use crate::{content::plan::clip, planning::tools::tool};
+use crate::planning::tools::tool;
 
 const EDITS_PER_CALL: usize = 100;
 const SHAPE: &str = r#"Send {"edits": [{"old": "text to replace", "new": "its replacement"}]}."#;
@@ -78,11 +79,11 @@ fn appended(text: String, new: &str) -> String {
 
 #[cfg(test)]
 mod tests {
+    use planroom_base::mutation::{config, damaged};
     use proptest::prelude::*;
     use serde_json::json;
 
     use super::*;
-    use planroom_base::mutation::{config, damaged};
 
     const PLAN: &str = "# Steps\n1. Backfill the 🦊 rows\n2. Go: aaa\n";
     const EDITS: &str =

@@ -1,10 +1,11 @@
 //! One tool for each everyday edit, so that a model need not copy the text around it.
 
 use planroom_harness::ToolSpec;
+use planroom_text::task::boxes;
 use serde_json::{Value, json};
 
 use super::{cleaned, draft, edit, items, lenient, sections};
-use crate::{content::plan::tasks, planning::tools::tool};
+use crate::planning::tools::tool;
 
 const REPLACE_TEXT: &str = "replace_text";
 const ADD_TO_SECTION: &str = "add_to_section";
@@ -67,7 +68,7 @@ pub fn leave_open_spec() -> ToolSpec {
 /// Those that can work on this plan, with its sections, items and tasks as the only names to choose from.
 pub fn specs_for(plan: &str) -> Vec<ToolSpec> {
     let titles = sections::titles(plan);
-    let tasks = Vec::from_iter(tasks::list(plan).iter().map(|task| task.words.to_owned()));
+    let tasks = Vec::from_iter(boxes::list(plan).iter().map(|task| task.words.to_owned()));
     let items = Vec::from_iter(items::list(plan).iter().map(|item| item.words.to_owned()));
     let mut specs = specs();
     specs.retain(|spec| match spec.name.as_str() {
@@ -118,7 +119,7 @@ pub fn apply(plan: &str, name: &str, arguments: &Value) -> Result<String, String
         SET_TASK => {
             let done = lenient(&arguments["done"]).map_err(|_| "Give `done`: true or false.")?;
             let occurrence = lenient(&arguments["occurrence"]).ok();
-            let task = tasks::find(&tasks::list(plan), &needed(&["task"])?, occurrence);
+            let task = boxes::find(&boxes::list(plan), &needed(&["task"])?, occurrence);
             Ok(task.map_err(|refusal| refusal.message)?.set(plan, done))
         }
         WRITE_PLAN if plan.trim().is_empty() => {

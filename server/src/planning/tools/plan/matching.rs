@@ -3,12 +3,12 @@
 
 use std::{ops::Range, sync::LazyLock};
 
+use planroom_base::clipping::clip;
 use regex::Regex;
 use serde_json::json;
 use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 
 use super::QUOTE_CHARS;
-use crate::content::plan::clip;
 
 /// Marks that stand for each other.
 const ALIKE: [&str; 3] = ["'‘’‚‛′", "\"“”„‟″«»", "-‐‑‒–—―−"];

@@ -9,12 +9,14 @@ mod read;
 mod sections;
 
 use planroom_base::{
+    clipping::clip,
     error::{Error, Result},
     task::aside,
 };
 use planroom_harness::{ToolResult, ToolSpec};
 use planroom_protocol::{Code, Hunk, LineKind, Refusal, limits, text_file::with_line_feeds};
 use planroom_rooms::TurnScope;
+use planroom_text::{diff::diff, document::too_long};
 use serde_json::Value;
 use tokio::sync::oneshot;
 
@@ -22,7 +24,6 @@ use super::{
     arguments::lenient,
     tool::{Call, Facts, Function, Tool},
 };
-use crate::content::plan::{clip, history, too_long};
 
 pub const READ_PLAN: &str = "read_plan";
 pub const EDIT_PLAN: &str = "edit_plan";
@@ -107,7 +108,7 @@ fn outcome(old: &str, new: &str, most_chars: usize) -> String {
         let kept = Vec::from_iter(kept.map(|line| line.text.as_str()));
         format!("\n[From line {new_start}, it now reads]\n{}", kept.join("\n"))
     };
-    let passages: String = history::diff(old, new).hunks.iter().map(passage).collect();
+    let passages: String = diff(old, new).hunks.iter().map(passage).collect();
     format!("The plan was changed.{}", clip(&passages, most_chars.min(SHOWN_CHARS)))
 }
 

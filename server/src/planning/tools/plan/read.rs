@@ -1,16 +1,11 @@
 //! `read_plan`: the whole plan when it fits a result, else its outline or a part.
 
 use planroom_harness::{ToolResult, ToolSpec};
+use planroom_text::{outline, outline::Section, splice};
 use serde_json::Value;
 
 use super::{READ_PLAN, lenient};
-use crate::{
-    content::plan::{
-        outline::{self, Section},
-        splice,
-    },
-    planning::tools::{paging::LINES, tool},
-};
+use crate::planning::tools::{paging::LINES, tool};
 
 /// Characters of a result that are kept for saying what it holds.
 const REMARK_CHARS: usize = 250;

@@ -2,14 +2,11 @@
 
 use std::{collections::HashSet, ops::Range, sync::LazyLock};
 
+use planroom_text::{outline, outline::Section, splice};
 use pulldown_cmark::{Event, Options, Parser, Tag};
 use regex::Regex;
 
 use super::QUOTE_CHARS;
-use crate::content::plan::{
-    outline::{self, Section},
-    splice,
-};
 
 /// A list item's opening: a bullet, or a number and its mark, and perhaps a task's box.
 static MARKER: LazyLock<Regex> = LazyLock::new(|| {

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use planroom_base::clipping::clip;
 use planroom_harness::{
     Message, ToolCall, ToolResult,
     context::{CUT_NOTICE, FRAMING_BYTES, message_bytes, shorten, shorten_strings},
@@ -10,7 +11,7 @@ use planroom_protocol::{Activity, ActivityStatus, Author, Destination, Entry};
 use serde_json::json;
 
 use super::{Context, Past, attachments, speech, time};
-use crate::content::{attachment::showing::Shown, plan::clip};
+use crate::content::attachment::showing::Shown;
 
 const SEPARATOR: &str = "\n\n";
 const OPENING_NOTICE: &str = "Planroom: The conversation so far follows.";

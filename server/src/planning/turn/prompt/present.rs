@@ -2,9 +2,9 @@
 
 use planroom_harness::context::shorten_lines;
 use planroom_protocol::Member;
+use planroom_text::outline;
 
 use super::{Context, speech, time};
-use crate::content::plan::outline;
 
 const MEMBERS_NAMED: usize = 12;
 /// However large the context, a longer plan is read in parts.

@@ -13,17 +13,17 @@ use std::{
     time::Duration,
 };
 
+use futures_util::future::BoxFuture;
 use sqlx::postgres::{PgConnectOptions, PgSslMode};
 use tokio::{sync::oneshot, task::JoinHandle, time::sleep};
 
+pub use self::supply::Supply;
 use self::{
     owner::Owner,
     postmaster::{Launcher, Postmaster},
     storage::{PidFile, Storage},
 };
 use super::directory::DataDirectory;
-
-pub use self::supply::Supply;
 
 /// With no TCP listener, the port only names the socket.
 const DEFAULT_PORT: u16 = 5432;
@@ -43,18 +43,20 @@ impl Embedded {
     }
 
     /// Each of `settings` is a `name=value` for Postgres, and overrides ours.
-    pub async fn start_with(
+    pub fn start_with<'call>(
         directory: DataDirectory,
         port: u16,
-        settings: &[&str],
-    ) -> anyhow::Result<Self> {
-        let lock = directory.lock()?;
-        let launcher = Launcher::new(Storage::open(directory).await?, port, settings)?;
-        let postmaster = launcher.launch().await?;
-        let options = address(launcher.socket.path(), port);
-        let (stop, stopped) = oneshot::channel();
-        let supervisor = tokio::spawn(supervise(launcher, postmaster, stopped, lock));
-        Ok(Self { options, stop, supervisor })
+        settings: &'call [&'call str],
+    ) -> BoxFuture<'call, anyhow::Result<Self>> {
+        Box::pin(async move {
+            let lock = directory.lock()?;
+            let launcher = Launcher::new(Storage::open(directory).await?, port, settings)?;
+            let postmaster = launcher.launch().await?;
+            let options = address(launcher.socket.path(), port);
+            let (stop, stopped) = oneshot::channel();
+            let supervisor = tokio::spawn(supervise(launcher, postmaster, stopped, lock));
+            Ok(Self { options, stop, supervisor })
+        })
     }
 
     pub fn exists(directory: &DataDirectory) -> bool {
