@@ -16,6 +16,7 @@ use std::{
 };
 
 use anyhow::{Context, ensure};
+use futures_util::future::BoxFuture;
 use tokio::task::spawn_blocking;
 
 use self::{download::Wanted, prefix::PATH_BYTES, progress::Progress};
@@ -50,17 +51,23 @@ impl Bundle<'_> {
     }
 
     /// Returns [`Self::programs`]. An installation appears whole or not at all.
-    pub async fn install(&self, data: &Path, channel: &Source) -> anyhow::Result<PathBuf> {
-        if !self.is_current(data)
-            && let Err(error) = Box::pin(self.replace(data, channel)).await
-        {
-            // A server that is upgraded with no network still starts.
-            if !self.is_stamped(data, &format!("{}\n", self.prefix(data).display())) {
-                return Err(error);
+    pub fn install<'call>(
+        &'call self,
+        data: &'call Path,
+        channel: &'call Source,
+    ) -> BoxFuture<'call, anyhow::Result<PathBuf>> {
+        Box::pin(async move {
+            if !self.is_current(data)
+                && let Err(error) = self.replace(data, channel).await
+            {
+                // A server that is upgraded with no network still starts.
+                if !self.is_stamped(data, &format!("{}\n", self.prefix(data).display())) {
+                    return Err(error);
+                }
+                tracing::warn!("keeping the {} that was installed before: {error:#}", self.name);
             }
-            tracing::warn!("keeping the {} that was installed before: {error:#}", self.name);
-        }
-        Ok(self.programs(data))
+            Ok(self.programs(data))
+        })
     }
 
     async fn replace(&self, data: &Path, channel: &Source) -> anyhow::Result<()> {

@@ -13,8 +13,11 @@ mod session;
 mod tls;
 
 use std::{
+    future::poll_fn,
     path::PathBuf,
+    pin::{Pin, pin},
     sync::{Arc, atomic::Ordering::Relaxed},
+    task::{Context, Poll},
     time::Duration,
 };
 
@@ -23,7 +26,10 @@ use anyhow::anyhow;
 use futures_util::future::BoxFuture;
 use planroom_base::error::{Error, Result};
 use sqlx::{Connection, PgConnection, SqlStr, postgres::PgConnectOptions};
-use tokio::time::{error::Elapsed, timeout, timeout_at};
+use tokio::{
+    task::unconstrained,
+    time::{Sleep, sleep_until, timeout},
+};
 
 use self::{deadline::Deadline, pool::Pool, session::Session};
 
@@ -46,8 +52,23 @@ fn portable(options: PgConnectOptions) -> PgConnectOptions {
     options.extra_float_digits(None)
 }
 
-fn too_late(_: Elapsed) -> Error {
+fn too_late() -> Error {
     Error::Unavailable("no answer in time".into())
+}
+
+/// A timeout that hides the work's type. Otherwise the optimiser goes over the work's code again
+/// for each future around it.
+#[inline(never)]
+fn poll_until<T>(
+    due: Pin<&mut Sleep>,
+    work: Pin<&mut dyn Future<Output = Result<T>>>,
+    context: &mut Context,
+) -> Poll<Result<T>> {
+    match work.poll(context) {
+        // Work that has used up the task's budget must not hide its deadline.
+        Poll::Pending => pin!(unconstrained(due)).poll(context).map(|()| Err(too_late())),
+        done => done,
+    }
 }
 
 #[derive(Clone)]
@@ -110,15 +131,15 @@ impl Database {
         work: impl AsyncFnOnce(&mut PgConnection) -> Result<T>,
     ) -> Result<T> {
         let mut session = Session::open(self, begin).await?;
-        let error = match timeout_at(session.due, work(session.connection())).await {
-            Ok(Ok(value)) => {
-                session.commit().await?;
-                return Ok(value);
-            }
-            Ok(Err(error)) => error,
-            Err(elapsed) => too_late(elapsed),
+        let outcome = {
+            let mut due = pin!(sleep_until(session.due));
+            let mut work = pin!(work(session.connection()));
+            poll_fn(|context| poll_until(due.as_mut(), work.as_mut(), context)).await
         };
-        Err(session.roll_back(error).await)
+        match outcome {
+            Ok(value) => session.commit().await.map(|()| value),
+            Err(error) => Err(session.roll_back(error).await),
+        }
     }
 
     fn noted(&self, mut error: Error) -> Error {

@@ -135,7 +135,7 @@ impl Pool {
     }
 
     async fn fill(self: Arc<Self>, place: OwnedSemaphorePermit) -> Result<()> {
-        match timeout(self.deadline.time, self.open()).await.map_err(too_late)? {
+        match timeout(self.deadline.time, self.open()).await.map_err(|_| too_late())? {
             Ok(connection) => {
                 self.was_full.store(false, Ordering::Relaxed);
                 self.shelve(connection, place);

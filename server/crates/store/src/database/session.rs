@@ -33,7 +33,7 @@ impl<'database> Session<'database> {
             Ok(Self { due, database, checkout, is_transaction: begin.is_some() })
         };
         Box::pin(async move {
-            let opened = timeout_at(due, opening).await.map_err(too_late).flatten();
+            let opened = timeout_at(due, opening).await.map_err(|_| too_late()).flatten();
             opened.map_err(|error| database.noted(error))
         })
     }
@@ -66,7 +66,7 @@ impl<'database> Session<'database> {
         if self.is_transaction {
             timeout_at(self.due, self.connection().execute(statement))
                 .await
-                .map_err(too_late)??;
+                .map_err(|_| too_late())??;
         }
         Ok(())
     }
