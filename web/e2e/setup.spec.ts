@@ -36,6 +36,8 @@ test("the printed link leads through an admin, a model and a team to a first roo
 
   await button(page, "Create link").click();
   await expect(page.getByLabel("Invite link")).toHaveValue(/\/join#./);
+  const steps = page.getByRole("list", { name: "Set-up" }).getByRole("listitem");
+  await expect(steps).toHaveText(["Account", "Model", "3Team", "4Room"]);
   await expectPresentable(page, "setup-team");
   await page.getByRole("link", { name: "Continue" }).click();
 

@@ -199,3 +199,29 @@ async fn a_request_that_began_before_its_admins_demotion_leaves_nothing_behind()
     }
     assert_eq!(server.get(ADMIN_TOKEN, "/webhooks").await, listed);
 }
+
+#[tokio::test]
+async fn a_webhook_is_disabled_with_its_admins_demotion_disabling_or_deletion_and_no_other_is() {
+    let server = Server::start().await;
+    let hook = Hook::add(&server, &ALL).await;
+    let url = server.get(ADMIN_TOKEN, "/webhooks").await["webhooks"][0]["url"].take();
+    server.admin("POST", "/users", json!({ "handle": "bea", "admin": true })).await;
+    let enabled = async || {
+        let listed = server.get(ADMIN_TOKEN, "/webhooks").await;
+        let all = listed["webhooks"].as_array().unwrap().iter();
+        let enabled = all.filter(|it| it["enabled"] == true);
+        Vec::from_iter(enabled.map(|it| format!("/webhooks/{}", it["id"].as_str().unwrap())))
+    };
+    for (handle, method, fate) in [
+        ("ann", "PATCH", json!({ "admin": false })),
+        ("cat", "PATCH", json!({ "disabled": true })),
+        ("dan", "DELETE", Value::Null),
+    ] {
+        let (token, path) = (server.add_user(handle).await, format!("/users/{handle}"));
+        server.admin("PATCH", &path, json!({ "admin": true })).await;
+        server.call(&token, "POST", "/webhooks", json!({ "url": url, "events": ALL })).await;
+        assert_eq!(enabled().await.len(), 2);
+        server.admin(method, &path, fate).await;
+        assert_eq!(enabled().await, [hook.path.as_str()], "after @{handle}'s fate");
+    }
+}

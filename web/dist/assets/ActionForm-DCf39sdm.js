@@ -1,1 +1,0 @@
-import{Ma as e,Pr as t,Zr as n,k as r,vn as i}from"./index-CqFGlSCa.js";var a=e();function o(e){let{action:o,submitLabel:s,variant:c=`primary`,disabled:l,cancel:u,children:d}=e;return a.jsxs(r,{onSubmit:()=>l||o.run(),children:[d,a.jsx(i,{error:o.error}),a.jsxs(t,{children:[u,a.jsx(n,{type:`submit`,variant:c,disabled:l,busy:o.pending,children:s})]})]})}export{o as t};

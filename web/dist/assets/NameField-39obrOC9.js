@@ -1,1 +1,0 @@
-import{Ma as e,O as t,j as n}from"./index-CqFGlSCa.js";var r=e();function i(e){return r.jsx(t,{label:`Display name`,optional:!0,hint:`It is shown beside the handle.`,children:r.jsx(n,{dir:`auto`,autoComplete:`name`,...e})})}export{i as t};

@@ -1,0 +1,1 @@
+import{Ma as e,O as t,j as n}from"./index-CMULvLAn.js";var r=e();function i(e){return r.jsx(t,{label:`Display name`,optional:!0,hint:`It is shown beside the handle.`,children:r.jsx(n,{dir:`auto`,autoComplete:`name`,...e})})}export{i as t};

@@ -1,0 +1,1 @@
+import{Ma as e}from"./index-CMULvLAn.js";var t={bar:`_bar_7d3kk_1`},n=e();function r(e){return n.jsx(`progress`,{className:t.bar,...e})}export{r as t};

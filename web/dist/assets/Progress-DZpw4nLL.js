@@ -1,1 +1,0 @@
-import{Ma as e}from"./index-CqFGlSCa.js";var t={bar:`_bar_7d3kk_1`},n=e();function r(e){return n.jsx(`progress`,{className:t.bar,...e})}export{r as t};

@@ -1,0 +1,1 @@
+import{B as e}from"./dist-C2qug74R.js";function t(t){let n=t.themeVariables,r=new Set;if(typeof n!=`object`||!n)return r;for(let[t,i]of Object.entries(n))typeof i==`string`&&e(i)!==void 0&&r.add(t);return r}export{t};

@@ -1,1 +1,0 @@
-import{Wa as e}from"./index-CqFGlSCa.js";function t(){return e(()=>location.hash.slice(1))}export{t};

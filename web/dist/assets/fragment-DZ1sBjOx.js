@@ -1,0 +1,1 @@
+import{Wa as e}from"./index-CMULvLAn.js";function t(){return e(()=>location.hash.slice(1))}export{t};

@@ -1,2 +1,0 @@
-import{Ma as e,Qt as t,Yt as n}from"./index-CqFGlSCa.js";import{n as r,t as i}from"./languages-BRFscIFK.js";var a=e(),o=t(i);async function s(e,t){let i=await r(t)?.load();if(i===void 0)return;let s=[];return n(e,i.language.parser.parse(e),o,(e,t)=>{let n=a.jsx(`span`,{className:t,children:e},s.length);s.push(t?n:e)},()=>s.push(`
-`)),s}export{s as highlight};

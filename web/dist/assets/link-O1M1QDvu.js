@@ -1,1 +1,0 @@
-import{Qi as e}from"./index-CqFGlSCa.js";var t={name:`link`,size:24,node:[[`path`,{d:`m11 6 1.5-1.5a5 5 0 0 1 8.415 3.51A5 5 0 0 1 19.5 11.5L18 13`,key:`ql50fw`}],[`path`,{d:`m13 18-1.5 1.5a5 5 0 0 1-8.415-3.51A5 5 0 0 1 4.5 12.5L6 11`,key:`sxqmtf`}],[`path`,{d:`m9 15 6-6`,key:`1ygkhp`}]]};t.node;var n=e(t);export{n as t};

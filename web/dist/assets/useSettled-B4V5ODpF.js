@@ -1,1 +1,0 @@
-import{Ja as e,Ka as t}from"./index-CqFGlSCa.js";var n=e(t(),1),r=250;function i(e){let[t,i]=n.useState(e);return n.useEffect(()=>{let t=setTimeout(i,r,e);return()=>clearTimeout(t)},[e]),t}export{i as t};
