@@ -37,22 +37,26 @@ impl Notice<'_> {
     }
 }
 
-/// Gives news that needs no kind of its own, in place of earlier news of that type of event.
-/// `attention/wording.rs` words it by its event.
-pub async fn latest_news(
+/// Gives news that needs no kind of its own. `attention/wording.rs` words it by its event, and it
+/// is mailed with reviews.
+pub async fn give_news(
     transaction: &mut PgConnection,
     about: &Recorded,
     to: &[Handle],
 ) -> Result<()> {
+    let news = Notice { kind: InboxKind::News, place: about.number, pos: None, about };
+    news.give(transaction, to).await
+}
+
+/// Takes back all of the room's news of the same type of event.
+pub async fn retract_news(transaction: &mut PgConnection, about: &Recorded) -> Result<()> {
     let query = sqlx::query_scalar(
         "DELETE FROM notices
          WHERE room_id = $1 AND kind = 'news' AND event->'type' = $2::jsonb->'type' RETURNING handle",
     );
     let query = query.bind(&about.room).bind(Json(&about.event));
     let told_before: Vec<Handle> = query.fetch_all(&mut *transaction).await?;
-    announce(transaction, &about.room, &told_before).await?;
-    let news = Notice { kind: InboxKind::News, place: about.number, pos: None, about };
-    news.give(transaction, to).await
+    announce(transaction, &about.room, &told_before).await
 }
 
 /// For what the inbox finds by itself until it is answered, and so needs only its mail.

@@ -12,7 +12,6 @@ use serde_json::{Value, json};
 
 use super::{ALL, Hook, run};
 use crate::support::{
-    late_body::LateBody,
     postgres::TestDatabase,
     server::{ADMIN_TOKEN, Server},
     wait::until,
@@ -182,7 +181,8 @@ async fn settings_and_the_outbox_are_bounded_and_a_secret_survives_a_new_key() {
 
 #[tokio::test]
 async fn a_request_that_began_before_its_admins_demotion_leaves_nothing_behind() {
-    let server = Server::start().await;
+    let database = TestDatabase::with_tables().await;
+    let server = Server::start_on(&database, &[]).await;
     let hook = Hook::add(&server, &ALL).await;
     let listed = server.get(ADMIN_TOKEN, "/webhooks").await;
     let ann = server.add_user("ann").await;
@@ -193,9 +193,18 @@ async fn a_request_that_began_before_its_admins_demotion_leaves_nothing_behind()
         ("PATCH", "/users/ann", json!({ "admin": true })),
     ] {
         server.admin("PATCH", "/users/ann", json!({ "admin": true })).await;
-        let request = LateBody::begin(&server, &ann, method, path, body.to_string()).await;
-        server.admin("PATCH", "/users/ann", json!({ "admin": false })).await;
-        assert_eq!(request.finish().await, 403, "{method} {path}");
+        // It commits only after the request has been let in.
+        let mut demotion = database
+            .hold(
+                "BEGIN; SELECT pg_advisory_xact_lock(hashtext('planroom admins'));
+                   UPDATE users SET admin = false WHERE handle = 'ann'",
+            )
+            .await;
+        let ((status, _), ()) = tokio::join!(server.attempt(&ann, method, path, body), async {
+            database.blocked("%planroom admins%").await;
+            sqlx::raw_sql("COMMIT").execute(&mut demotion).await.unwrap();
+        });
+        assert_eq!(status, 403, "{method} {path}");
     }
     assert_eq!(server.get(ADMIN_TOKEN, "/webhooks").await, listed);
 }

@@ -133,7 +133,10 @@ async fn tell(to: &mut PgConnection, recorded: &Recorded) -> Result<()> {
         Event::TaskAssigned { task, owner } => {
             news(InboxKind::Task, *task, None).give(to, std::slice::from_ref(owner)).await
         }
-        Event::CitationsChanged { tell, .. } => notice::latest_news(to, recorded, tell).await,
+        Event::CitationsChanged { tell, .. } => {
+            notice::retract_news(to, recorded).await?;
+            notice::give_news(to, recorded, tell).await
+        }
         Event::TurnFinished { .. }
         | Event::CommentResolved { .. }
         | Event::DecisionMade { .. }
