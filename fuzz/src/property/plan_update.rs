@@ -18,7 +18,7 @@ pub fn holds(bytes: &[u8]) {
         let before = plan.text();
         match plan.merge(&update, &mut Forwards::default()) {
             Ok(Merged::Changed(new)) => stored.push(new),
-            Err(Error::Internal(fault)) => panic!("{fault:#}"),
+            Err(fault) if !matches!(fault, Error::Refused(_)) => panic!("{fault:#}"),
             _ => assert_eq!(plan.text(), before),
         }
     }

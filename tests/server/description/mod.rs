@@ -47,10 +47,16 @@ async fn the_committed_description_is_fresh() {
 async fn anyone_can_read_it_and_it_names_the_sub_path() {
     let settings = [("PLANROOM_PUBLIC_URL", "https://example.test/team")];
     let server = Server::start_on(&TestDatabase::with_tables().await, &settings).await;
-    let mut expected = committed("openapi.json");
-    expected["servers"][0]["url"] = "/team".into();
-    let (_, served) = server.page("/team/api/v1/openapi.json").await;
-    assert!(serde_json::from_str::<Value>(&served).unwrap() == expected);
+    let schemas = fs::read_dir(in_repository("docs/schemas")).unwrap();
+    let schemas = schemas.map(|it| format!("schemas/{}", it.unwrap().file_name().display()));
+    for path in schemas.chain(["openapi.json".to_owned()]) {
+        let mut expected = committed(&path);
+        if let Some(servers) = expected.get_mut("servers") {
+            servers[0]["url"] = "/team".into();
+        }
+        let (_, served) = server.page(&format!("/team/api/v1/{path}")).await;
+        assert!(serde_json::from_str::<Value>(&served).unwrap() == expected, "{path}");
+    }
     let (status, refusal) = server.attempt("", "GET", "/schemas/room.json", Value::Null).await;
     assert_eq!(status, 404);
     assert!(refusal["message"].as_str().unwrap().contains("room-server.json"), "{refusal}");
