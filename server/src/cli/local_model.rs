@@ -19,7 +19,7 @@ pub async fn start(
 ) -> anyhow::Result<Option<LocalModel>> {
     let Some(choice) = choice else { return Ok(None) };
     let directory = DataDirectory::open(storage.data_dir.as_deref())?;
-    Box::pin(local_model::start(directory.path(), &choice, options)).await.map(Some)
+    local_model::start(directory.path(), &choice, options).await.map(Some)
 }
 
 /// The provider outlives the flag, so that its rooms go on when the flag is back, and so that one

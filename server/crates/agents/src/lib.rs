@@ -15,7 +15,6 @@ mod tool_server;
 use std::{path::PathBuf, time::Duration};
 
 use async_trait::async_trait;
-use futures_util::future::BoxFuture;
 use planroom_base::{
     child::{Child, Exit, Launch, StartError},
     secret::{Scrubber, Secret, scrub},
@@ -94,11 +93,6 @@ pub struct Setup {
 pub struct Unready {
     pub problem: Problem,
     pub message: String,
-}
-
-/// Boxed, so that the protocols are compiled in this crate, which is not optimised.
-fn start(setup: Setup, signals: Signals) -> BoxFuture<'static, Result<Box<dyn Agent>, Unready>> {
-    Box::pin(start_by_kind(setup, signals))
 }
 
 async fn start_by_kind(setup: Setup, signals: Signals) -> Result<Box<dyn Agent>, Unready> {

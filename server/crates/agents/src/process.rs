@@ -27,11 +27,12 @@ pub struct Process {
 }
 
 impl Process {
+    /// Boxed, so that the protocols are compiled in this crate, which is not optimised.
     pub fn start(setup: Setup) -> BoxFuture<'static, Result<Self, Unready>> {
         Box::pin(async move {
             let (scrubbers, own_tools) = (setup.launch.scrubbers().to_vec(), setup.own_tools);
             let (signals, min_version) = (Signals::default(), setup.min_version.clone());
-            let started = timeout(OPENING_WAIT, super::start(setup, signals.clone())).await;
+            let started = timeout(OPENING_WAIT, super::start_by_kind(setup, signals.clone())).await;
             let agent = started.unwrap_or_else(|_| Err(no_answer().into())).and_then(|agent| {
                 require_version(agent.version(), min_version.as_deref()).map(|()| agent)
             });

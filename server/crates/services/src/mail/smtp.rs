@@ -133,7 +133,7 @@ impl Mailer {
     /// Connects and signs in, which sends nothing yet.
     pub fn connect(&self) -> BoxFuture<'_, Result<Session, Failure>> {
         Box::pin(async move {
-            match timeout(DEADLINE, Box::pin(self.open())).await {
+            match timeout(DEADLINE, self.open()).await {
                 Ok(Ok(connection)) => Ok(Session { connection, from: self.from.clone() }),
                 Ok(Err(error)) => Err(Failure::new(error, true)),
                 Err(_) => {
