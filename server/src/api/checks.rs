@@ -26,7 +26,7 @@ use crate::{
     app::App,
     planning::{
         agent_session::{self, Order, Sessions},
-        evaluation::connection::Test,
+        connection_test::Test,
     },
 };
 

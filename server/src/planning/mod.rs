@@ -3,7 +3,7 @@
 pub mod agent_session;
 pub mod approval;
 pub mod check;
-pub mod evaluation;
+pub mod connection_test;
 mod job;
 pub mod leased;
 pub mod model_run;

@@ -14,7 +14,7 @@ use crate::{
     planning::{
         agent_session,
         agent_session::{Agents, Order},
-        evaluation::connection::Test,
+        connection_test::Test,
     },
 };
 

@@ -2,13 +2,13 @@
 
 use std::time::Duration;
 
-use planroom_protocol::Usage;
-
-use super::printable;
-use crate::planning::evaluation::{
+use planroom_evaluation::{
     checks::{CHECKS, Checked, KIND, Sample},
     run::Team,
 };
+use planroom_protocol::Usage;
+
+use super::printable;
 
 /// Takes the names of these plans out of `only`. `None` in its place means that none is left.
 pub fn choose(mut only: Vec<String>) -> (Vec<&'static Sample>, Option<Vec<String>>) {

@@ -7,14 +7,14 @@ use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use clap::{Args, ValueEnum, value_parser};
+use planroom_evaluation::{
+    cases::{Case, SUITE},
+    run::{Outcome, Team},
+};
 use planroom_protocol::{ProviderName, ToolUse, Usage};
 
 use self::stage::Stage;
 use super::{ServeOptions, shutdown::Signals};
-use crate::planning::evaluation::{
-    cases::{Case, SUITE},
-    run::{Outcome, Team},
-};
 
 #[derive(Args)]
 pub struct EvaluateOptions {

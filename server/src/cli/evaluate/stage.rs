@@ -5,6 +5,7 @@ use std::{fs, os::unix::fs::PermissionsExt, path::Path};
 use anyhow::{Context, bail};
 use planroom_base::secret::{Vault, new_token};
 use planroom_client::Client;
+use planroom_evaluation::{cases::SUITE, run::FOLDER};
 use planroom_harness::Habits;
 use planroom_install::local_model::Choice;
 use planroom_protocol::{ProviderName, ToolUse};
@@ -35,7 +36,7 @@ use crate::{
         shutdown::Signals,
         visit::{Running, visit},
     },
-    planning::evaluation::{cases::SUITE, connection, run::FOLDER},
+    planning::connection_test::Test,
 };
 
 const CONNECTIONS: usize = 8;
@@ -151,7 +152,7 @@ async fn prepare_model(app: &App, tool_use: Option<ToolUse>) -> anyhow::Result<(
     if tool_use.is_none() {
         let (endpoint, key) = endpoint::of_provider(&app.accounts, &stored).await?;
         let progress = &|step| eprintln!("{step}");
-        (_, lesson) = connection::Test { endpoint, key, progress }.run().await?;
+        (_, lesson) = Test { endpoint, key, progress }.run().await?;
     }
     match lesson.tool_use {
         Some(ToolUse::Constrained) => println!("It edits by constrained replies.\n"),

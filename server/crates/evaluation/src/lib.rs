@@ -4,6 +4,5 @@
 
 pub mod cases;
 pub mod checks;
-pub mod connection;
 mod judge;
 pub mod run;

@@ -36,17 +36,17 @@ pub struct Case {
     pub talk: Vec<(Handle, String)>,
     pub request: String,
     /// Matches the lines that may change or go. All others must stay, in their order.
-    pub(super) may_change: Option<String>,
+    pub(crate) may_change: Option<String>,
     /// The most lines that may be new or changed.
-    pub(super) new_lines: usize,
+    pub(crate) new_lines: usize,
     /// The plan must match each of these, and none of `lacks`.
-    pub(super) has: Vec<String>,
-    pub(super) lacks: Vec<String>,
+    pub(crate) has: Vec<String>,
+    pub(crate) lacks: Vec<String>,
     /// Words of a heading, and what its section must match.
-    pub(super) under: Vec<(String, String)>,
-    pub(super) reply: Vec<String>,
+    pub(crate) under: Vec<(String, String)>,
+    pub(crate) reply: Vec<String>,
     /// Options that the plan must all name, with none written down as chosen.
-    pub(super) undecided: Vec<String>,
+    pub(crate) undecided: Vec<String>,
 }
 
 impl Case {

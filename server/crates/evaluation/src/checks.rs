@@ -10,7 +10,7 @@ use serde_json::{Value, json};
 use tokio::time::sleep;
 use uuid::Uuid;
 
-use super::run::Team;
+use crate::run::Team;
 
 /// What `--only` calls all of them.
 pub const KIND: &str = "check";

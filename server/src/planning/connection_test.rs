@@ -2,13 +2,13 @@
 //! does that best is a lesson for later turns.
 
 use planroom_base::{clock, secret::Secret};
+use planroom_evaluation::cases::{ASKER, Case, SUITE};
 use planroom_harness::{Calling, Endpoint, Event, Failure, Habits, Host, Prompt, check, limits};
 use planroom_protocol::{ConnectionReport, Member, Role, ToolUse};
 use serde_json::json;
 use tokio::time::timeout;
 use ulid::Ulid;
 
-use super::cases::{ASKER, Case, SUITE};
 use crate::planning::{tools, turn::prompt};
 
 /// Of the quick cases, a model that calls tools well passes this many.

@@ -11,7 +11,7 @@ use planroom_protocol::{
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::cases::{ASKER, Case, MEMBERS};
+use crate::cases::{ASKER, Case, MEMBERS};
 
 /// The name under which the server must offer the cases' files as a folder.
 pub const FOLDER: &str = "courier";
@@ -89,11 +89,11 @@ impl Team {
         Ok(room)
     }
 
-    pub(super) fn asker(&self) -> &Client {
+    pub(crate) fn asker(&self) -> &Client {
         &self.0[ASKER]
     }
 
-    pub(super) async fn add_room(&self) -> anyhow::Result<RoomId> {
+    pub(crate) async fn add_room(&self) -> anyhow::Result<RoomId> {
         let (asker, titled) = (self.asker(), json!({ "title": "Planning" }));
         let Made { id: room } = asker.call("POST", "/rooms", Some(&titled)).await?;
         for handle in MEMBERS.into_iter().filter(|handle| *handle != ASKER) {
@@ -104,7 +104,7 @@ impl Team {
         Ok(room)
     }
 
-    pub(super) async fn fill(
+    pub(crate) async fn fill(
         &self,
         room: &RoomId,
         plan: &str,

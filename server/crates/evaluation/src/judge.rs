@@ -3,7 +3,7 @@
 use planroom_text::outline;
 use regex::Regex;
 
-use super::cases::Case;
+use crate::cases::Case;
 
 /// Headings under which an option is not yet a choice.
 const OPEN: &str = "open|question|option|undecided|unresolved|disagree|alternative|discussion";
@@ -79,7 +79,8 @@ impl Case {
 
 #[cfg(test)]
 mod tests {
-    use super::{super::cases::SUITE, *};
+    use super::*;
+    use crate::cases::SUITE;
 
     fn case(name: &str) -> &'static Case {
         SUITE.cases.iter().find(|case| case.name == name).unwrap()
