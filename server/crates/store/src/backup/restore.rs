@@ -5,6 +5,7 @@
 use std::path::Path;
 
 use anyhow::{Context, bail, ensure};
+use futures_util::future::LocalBoxFuture;
 use sqlx::{AssertSqlSafe, Executor, PgConnection, migrate::Migrator};
 
 use super::{
@@ -36,41 +37,46 @@ pub fn require_known_schema(manifest: &Manifest) -> anyhow::Result<()> {
 }
 
 /// Returns the backup's tables that it left out, since another program made them.
-pub async fn restore(
-    connection: &mut PgConnection,
-    path: &Path,
-    progress: Progress<'_>,
-) -> anyhow::Result<Vec<String>> {
-    let (mut reader, manifest) = Reader::open(path)?;
-    require_known_schema(&manifest)?;
-    let mut transaction = migrate::begin(connection).await?;
-    transaction.execute(NO_DEADLINES).await?;
-    let tables = make_tables(&mut transaction, &manifest).await?;
-    let resume = suspend_rules(&mut transaction, &tables).await?;
+pub fn restore<'call>(
+    connection: &'call mut PgConnection,
+    path: &'call Path,
+    progress: Progress<'call>,
+) -> LocalBoxFuture<'call, anyhow::Result<Vec<String>>> {
+    Box::pin(async move {
+        let (mut reader, manifest) = Reader::open(path)?;
+        require_known_schema(&manifest)?;
+        let mut transaction = migrate::begin(connection).await?;
+        transaction.execute(NO_DEADLINES).await?;
+        let tables = make_tables(&mut transaction, &manifest).await?;
+        let resume = suspend_rules(&mut transaction, &tables).await?;
 
-    let (mut done, all, mut left_out) = (0, manifest.rows(), Vec::new());
-    for table in &manifest.tables {
-        if tables.contains(&table.name) {
-            let report = |rows: u64| progress(&table.name, done + rows, all);
-            let loaded = load(&mut transaction, table, &mut reader, &report).await;
-            loaded.with_context(|| format!("cannot load the table {}", table.name))?;
-        } else {
-            (0..table.rows).try_for_each(|_| reader.append_line(&mut Vec::new()))?;
-            left_out.push(table.name.clone());
+        let (mut done, all, mut left_out) = (0, manifest.rows(), Vec::new());
+        for table in &manifest.tables {
+            if tables.contains(&table.name) {
+                let report = |rows: u64| progress(&table.name, done + rows, all);
+                let loaded = load(&mut transaction, table, &mut reader, &report).await;
+                loaded.with_context(|| format!("cannot load the table {}", table.name))?;
+            } else {
+                (0..table.rows).try_for_each(|_| reader.append_line(&mut Vec::new()))?;
+                left_out.push(table.name.clone());
+            }
+            done += table.rows;
         }
-        done += table.rows;
-    }
-    reader.finish()?;
+        reader.finish()?;
 
-    progress("checking references", all, all);
-    transaction.execute(AssertSqlSafe(resume)).await.context("the backup's rows do not agree")?;
-    for (name, last) in &manifest.sequences {
-        let query = sqlx::query("SELECT setval(to_regclass($1), $2)").bind(quote(name));
-        query.bind(last).execute(&mut *transaction).await?;
-    }
-    migrate::apply(&mut transaction, migrate::migrator()).await?;
-    transaction.commit().await?;
-    Ok(left_out)
+        progress("checking references", all, all);
+        transaction
+            .execute(AssertSqlSafe(resume))
+            .await
+            .context("the backup's rows do not agree")?;
+        for (name, last) in &manifest.sequences {
+            let query = sqlx::query("SELECT setval(to_regclass($1), $2)").bind(quote(name));
+            query.bind(last).execute(&mut *transaction).await?;
+        }
+        migrate::apply(&mut transaction, migrate::migrator()).await?;
+        transaction.commit().await?;
+        Ok(left_out)
+    })
 }
 
 /// Makes the schema as it was when the backup was taken, and returns its tables.

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use anyhow::ensure;
-use futures_util::TryStreamExt;
+use futures_util::{TryStreamExt, future::LocalBoxFuture};
 use sqlx::{AssertSqlSafe, Connection, Executor, PgConnection};
 
 use super::{
@@ -12,48 +12,57 @@ use super::{
     file::{Manifest, Table, Writer},
 };
 
-pub async fn take(
-    connection: &mut PgConnection,
-    path: &Path,
-    progress: Progress<'_>,
-) -> anyhow::Result<Manifest> {
-    let mut writer = Writer::create(path)?;
-    let found = catalogue::tables(connection).await?;
-    let has = |name: &str| found.iter().any(|table| table.name == name);
-    ensure!(has(MIGRATIONS) && has("secret_key"), "this database has no Planroom data to back up");
-    let hidden = catalogue::hidden_sequences(connection).await?;
-    ensure!(
-        hidden.is_empty(),
-        "this database user may not read the sequences {}: grant it SELECT on them",
-        hidden.join(", "),
-    );
+pub fn take<'call>(
+    connection: &'call mut PgConnection,
+    path: &'call Path,
+    progress: Progress<'call>,
+) -> LocalBoxFuture<'call, anyhow::Result<Manifest>> {
+    Box::pin(async move {
+        let mut writer = Writer::create(path)?;
+        let found = catalogue::tables(connection).await?;
+        let has = |name: &str| found.iter().any(|table| table.name == name);
+        ensure!(
+            has(MIGRATIONS) && has("secret_key"),
+            "this database has no Planroom data to back up"
+        );
+        let hidden = catalogue::hidden_sequences(connection).await?;
+        ensure!(
+            hidden.is_empty(),
+            "this database user may not read the sequences {}: grant it SELECT on them",
+            hidden.join(", "),
+        );
 
-    let mut snapshot =
-        connection.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
-    snapshot.execute(NO_DEADLINES).await?;
-    // Before the first query, which fixes the snapshot: a table that a migration rewrote after
-    // that would look empty. These locks hold up nothing but migrations.
-    let names: Vec<_> = found.iter().map(|table| quote(&table.name)).collect();
-    let lock = format!("LOCK {} IN ACCESS SHARE MODE", names.join(", "));
-    snapshot.execute(AssertSqlSafe(lock)).await?;
+        let mut snapshot =
+            connection.begin_with("BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY").await?;
+        snapshot.execute(NO_DEADLINES).await?;
+        // Before the first query, which fixes the snapshot: a table that a migration rewrote after
+        // that would look empty. These locks hold up nothing but migrations.
+        let names: Vec<_> = found.iter().map(|table| quote(&table.name)).collect();
+        let lock = format!("LOCK {} IN ACCESS SHARE MODE", names.join(", "));
+        snapshot.execute(AssertSqlSafe(lock)).await?;
 
-    let manifest = describe(&mut snapshot).await?;
-    writer.begin(&manifest)?;
-    let (mut done, all) = (0, manifest.rows());
-    for table in &manifest.tables {
-        let end = done + table.rows;
-        let statement = catalogue::copy(table) + " TO STDOUT";
-        let mut rows = snapshot.copy_out_raw(&statement).await?;
-        while let Some(row) = rows.try_next().await? {
-            writer.write(&row)?;
-            done += 1;
-            progress(&table.name, done, all);
+        let manifest = describe(&mut snapshot).await?;
+        writer.begin(&manifest)?;
+        let (mut done, all) = (0, manifest.rows());
+        for table in &manifest.tables {
+            let end = done + table.rows;
+            let statement = catalogue::copy(table) + " TO STDOUT";
+            let mut rows = snapshot.copy_out_raw(&statement).await?;
+            while let Some(row) = rows.try_next().await? {
+                writer.write(&row)?;
+                done += 1;
+                progress(&table.name, done, all);
+            }
+            ensure!(
+                done == end,
+                "the table {} gave another number of rows than it has",
+                table.name
+            );
         }
-        ensure!(done == end, "the table {} gave another number of rows than it has", table.name);
-    }
-    snapshot.commit().await?;
-    writer.finish()?;
-    Ok(manifest)
+        snapshot.commit().await?;
+        writer.finish()?;
+        Ok(manifest)
+    })
 }
 
 async fn describe(snapshot: &mut PgConnection) -> anyhow::Result<Manifest> {

@@ -23,7 +23,7 @@ use std::{
 
 pub use address::parse_url;
 use anyhow::anyhow;
-use futures_util::future::BoxFuture;
+use futures_util::future::{BoxFuture, LocalBoxFuture};
 use planroom_base::error::{Error, Result};
 use sqlx::{Connection, PgConnection, SqlStr, postgres::PgConnectOptions};
 use tokio::{
@@ -83,16 +83,18 @@ impl Database {
     }
 
     /// The same, with `seconds` for each piece of work.
-    pub async fn connect_with_deadline(
+    pub fn connect_with_deadline(
         options: PgConnectOptions,
         connections: usize,
         seconds: u8,
-    ) -> anyhow::Result<Self> {
-        let deadline = Deadline::new(seconds);
-        let mut connection = connect_alone(&options).await?;
-        migrate::run(&mut connection).await?;
-        let _ = timeout(deadline.time, connection.close()).await;
-        Ok(Self { pool: Arc::new(Pool::new(portable(options), connections, deadline)) })
+    ) -> LocalBoxFuture<'static, anyhow::Result<Self>> {
+        Box::pin(async move {
+            let deadline = Deadline::new(seconds);
+            let mut connection = connect_alone(&options).await?;
+            migrate::run(&mut connection).await?;
+            let _ = timeout(deadline.time, connection.close()).await;
+            Ok(Self { pool: Arc::new(Pool::new(portable(options), connections, deadline)) })
+        })
     }
 
     /// How to open a connection outside the pool.
